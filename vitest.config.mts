@@ -28,7 +28,7 @@ export default defineConfig({
         test: {
           experimental,
           name: 'unit',
-          include: ['{src,matchers,scripts}/**/*.test.{ts,mts,mjs}', 'specs/{differential,registry}/*.test.ts'],
+          include: ['{test,matchers,scripts}/**/*.test.{ts,mts,mjs}', 'specs/{differential,registry}/*.test.ts'],
           exclude: ['**/*.real.test.*'],
           env: { ...env, KAFKA_DOUBLE_TARGET: 'double', KAFKA_DOUBLE_TIMELINES: 'off' },
           testTimeout: 120_000,
@@ -66,7 +66,7 @@ export default defineConfig({
         test: {
           experimental,
           name: 'real',
-          include: ['{src,matchers,scripts,examples}/**/*.real.test.{ts,mts,mjs}', 'specs/*/*.real.test.ts'],
+          include: ['{test,matchers,scripts,examples}/**/*.real.test.{ts,mts,mjs}', 'specs/*/*.real.test.ts'],
           env,
           testTimeout: 300_000,
           hookTimeout: 300_000,

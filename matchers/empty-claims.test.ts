@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
-import { startCluster } from '../src/harness/start-kafka.js';
-import { cluster, copier } from '../src/harness/testing/cluster.js';
+import { startCluster } from '../src/api/start-kafka.js';
+import { cluster, copier } from '../test/api/support/cluster.js';
 import './runners/vitest.mjs';
 
 const SOON = { timeout: '5s' };

@@ -1,7 +1,7 @@
 import sinon from 'sinon';
 import { expect, test, vi } from 'vitest';
-import { cluster, copier } from '../src/harness/testing/cluster.js';
 import { crashPoint } from '../src/index.js';
+import { cluster, copier } from '../test/api/support/cluster.js';
 import './runners/vitest.mjs';
 
 test.for([

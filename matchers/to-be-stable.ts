@@ -1,7 +1,7 @@
-import { checkInteger } from '../src/harness/handles/arguments.js';
-import { requireGroup } from '../src/harness/handles/groups/group-state.js';
-import { instability } from '../src/harness/handles/groups/readiness.js';
-import type { WaitOptions } from '../src/kernel/wait-options.js';
+import { checkInteger } from '../src/api/handles/arguments.js';
+import { requireGroup } from '../src/api/handles/groups/group-state.js';
+import { instability } from '../src/api/handles/groups/readiness.js';
+import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 import { assertClaim, checkOptions, type Judgement } from './support/claim.js';
 import { requireSubject } from './support/subject.js';
 import { counted, listed } from './support/words.js';

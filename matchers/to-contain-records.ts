@@ -1,5 +1,5 @@
-import { invalid } from '../src/harness/handles/arguments.js';
-import type { WaitOptions } from '../src/kernel/wait-options.js';
+import { invalid } from '../src/api/handles/arguments.js';
+import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 import { assertClaim, checkOptions, type Judgement } from './support/claim.js';
 import { checkExpectedRecords, RecordComparer } from './support/expected-record.js';
 import { pairUp } from './support/pairing.js';

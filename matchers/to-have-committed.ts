@@ -1,9 +1,9 @@
-import { invalid, isObject } from '../src/harness/handles/arguments.js';
-import { offsetsOf } from '../src/harness/handles/groups/group-offsets.js';
-import { requireGroup } from '../src/harness/handles/groups/group-state.js';
-import { requireKnownTopic } from '../src/harness/handles/topics/metadata.js';
-import type { Offsets } from '../src/harness/handles/types.js';
-import type { WaitOptions } from '../src/kernel/wait-options.js';
+import { invalid, isObject } from '../src/api/handles/arguments.js';
+import { offsetsOf } from '../src/api/handles/groups/group-offsets.js';
+import { requireGroup } from '../src/api/handles/groups/group-state.js';
+import { requireKnownTopic } from '../src/api/handles/topics/metadata.js';
+import type { Offsets } from '../src/api/handles/types.js';
+import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 import { assertClaim, checkOptions, type Judgement } from './support/claim.js';
 import { requireSubject } from './support/subject.js';
 import { diffOf } from './support/words.js';

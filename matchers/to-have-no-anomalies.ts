@@ -1,8 +1,8 @@
-import { anomaliesOf } from '../src/harness/anomalies.js';
-import { checkChoice, invalid } from '../src/harness/handles/arguments.js';
+import { anomaliesOf } from '../src/api/anomalies.js';
+import { checkChoice, invalid } from '../src/api/handles/arguments.js';
+import { KafkaDoubleError } from '../src/base/errors.js';
 import { ANOMALY_KINDS } from '../src/history/anomalies/anomaly.js';
 import { describeAnomalies } from '../src/history/anomalies/describe-anomalies.js';
-import { KafkaDoubleError } from '../src/kernel/errors.js';
 import { assertClaim, checkOptions, type Judgement } from './support/claim.js';
 import { requireCluster } from './support/cluster.js';
 import type { AnomalyOptions, MatcherContext, MatcherResult } from './types.js';

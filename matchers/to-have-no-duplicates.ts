@@ -1,6 +1,6 @@
-import { invalid } from '../src/harness/handles/arguments.js';
-import { KafkaDoubleError } from '../src/kernel/errors.js';
-import type { WaitOptions } from '../src/kernel/wait-options.js';
+import { invalid } from '../src/api/handles/arguments.js';
+import { KafkaDoubleError } from '../src/base/errors.js';
+import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 import { assertClaim, checkOptions, type Judgement } from './support/claim.js';
 import { identifier, showOccurrences, tallies } from './support/identities.js';
 import { requireSubject } from './support/subject.js';

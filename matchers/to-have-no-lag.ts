@@ -1,8 +1,8 @@
-import { lagOf, type PartitionLag } from '../src/harness/handles/groups/group-offsets.js';
-import { requireGroup } from '../src/harness/handles/groups/group-state.js';
-import { partitionName } from '../src/harness/handles/topics/metadata.js';
-import { KafkaDoubleError } from '../src/kernel/errors.js';
-import type { WaitOptions } from '../src/kernel/wait-options.js';
+import { lagOf, type PartitionLag } from '../src/api/handles/groups/group-offsets.js';
+import { requireGroup } from '../src/api/handles/groups/group-state.js';
+import { partitionName } from '../src/api/handles/topics/metadata.js';
+import { KafkaDoubleError } from '../src/base/errors.js';
+import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 import { assertClaim, checkOptions, type Judgement } from './support/claim.js';
 import { requireSubject } from './support/subject.js';
 import { counted, listed } from './support/words.js';

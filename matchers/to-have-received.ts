@@ -1,9 +1,9 @@
-import { ReceivedRequests } from '../src/faults/received.js';
-import type { ApiSelector } from '../src/faults/types.js';
-import { requireGroup } from '../src/harness/handles/groups/group-state.js';
-import { requireKnownTopic } from '../src/harness/handles/topics/metadata.js';
-import { KafkaDoubleError } from '../src/kernel/errors.js';
-import type { WaitOptions } from '../src/kernel/wait-options.js';
+import { requireGroup } from '../src/api/handles/groups/group-state.js';
+import { requireKnownTopic } from '../src/api/handles/topics/metadata.js';
+import { KafkaDoubleError } from '../src/base/errors.js';
+import { ReceivedRequests } from '../src/intercept/kafka/received.js';
+import type { ApiSelector } from '../src/intercept/rules/types.js';
+import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 import { assertClaim, checkOptions, type Judgement } from './support/claim.js';
 import { requireCluster } from './support/cluster.js';
 import { counted } from './support/words.js';

@@ -1,5 +1,5 @@
-import type { KafkaRecord } from '../src/harness/handles/types.js';
-import type { WaitOptions } from '../src/kernel/wait-options.js';
+import type { KafkaRecord } from '../src/api/handles/types.js';
+import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 import { assertClaim, checkOptions, type Judgement } from './support/claim.js';
 import { checkExpectedRecords, RecordComparer } from './support/expected-record.js';
 import { isInterleaving, pairUp } from './support/pairing.js';

@@ -1,7 +1,7 @@
-import type { ApiSelector, Match } from '../src/faults/types.js';
-import type { KafkaRecord, Topic } from '../src/harness/handles/types.js';
+import type { KafkaRecord, Topic } from '../src/api/handles/types.js';
 import type { AnomalyKind } from '../src/history/anomalies/anomaly.js';
-import type { WaitOptions } from '../src/kernel/wait-options.js';
+import type { ApiSelector, Match } from '../src/intercept/rules/types.js';
+import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 
 /**
  * Names only the fields that matter. A string is compared with the text, bytes with the bytes, and anything else with

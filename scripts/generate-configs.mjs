@@ -1,4 +1,4 @@
-// Asks Kafka's own classes for every broker and topic setting, and writes src/cluster/config/generated: names, types,
+// Asks Kafka's own classes for every broker and topic setting, and writes src/kafka/cluster/config/generated: names, types,
 // defaults, bounds and synonyms. It needs a JDK, and a directory of Kafka's jars such as a distribution's libs/.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
@@ -26,7 +26,7 @@ function writeTable(file, name, settings) {
     '} as const;',
     '',
   ];
-  writeFileSync(local(`../src/cluster/config/generated/${file}`), lines.join('\n'));
+  writeFileSync(local(`../src/kafka/cluster/config/generated/${file}`), lines.join('\n'));
 }
 
 writeTable('broker-settings.ts', 'BROKER_SETTINGS', broker);

@@ -1,19 +1,5 @@
-export { ExplorationError } from './explore/exploration-error.js';
-export { explore } from './explore/explore.js';
-export type { ExploreOptions, Failure, FaultKind, Report } from './explore/types.js';
-export type {
-  ApiSelector,
-  Fault,
-  Interruption,
-  Match,
-  PointMatch,
-  Rule,
-  SeenRequest,
-  StepMatch,
-  StepName,
-} from './faults/types.js';
-export type { AclOption } from './harness/acl-option.js';
-export type { Segment, SegmentBatch } from './harness/handles/topics/segment-types.js';
+export type { AclOption } from './api/acl-option.js';
+export type { Segment, SegmentBatch } from './api/handles/topics/segment-types.js';
 export type {
   Broker,
   Codec,
@@ -31,22 +17,17 @@ export type {
   Payload,
   Topic,
   TopicOptions,
-} from './harness/handles/types.js';
-export type { Kafka, KafkaOptions } from './harness/kafka.js';
-export type { ListenerOptions, SecurityOptions, TlsOptions } from './harness/security/security-options.js';
-export { startKafka } from './harness/start-kafka.js';
-export type { FakeClock } from './harness/time/time-source.js';
-export { withKafka } from './harness/with-kafka.js';
-export type { Duration } from './kernel/duration.js';
-export { InvalidOptionError, KafkaDoubleError, UnsupportedOnTargetError, WaitTimeoutError } from './kernel/errors.js';
-export type { Event } from './kernel/events/events.js';
-export type { WaitOptions } from './kernel/wait-options.js';
-export type { ClientOptions, ClientSettings } from './network/client-settings.js';
-export { crashPoint } from './processes/crash-point.js';
-export type { App, AppContext, Process, RunOptions, SpawnOptions } from './processes/types.js';
-export type { ApiName } from './protocol/apis.js';
-export type { ErrorName } from './protocol/error-codes.js';
-export type { MetadataLogRecord } from './protocol/metadata-records.js';
+} from './api/handles/types.js';
+export type { Kafka, KafkaOptions } from './api/kafka.js';
+export type { ListenerOptions, SecurityOptions, TlsOptions } from './api/security/security-options.js';
+export { startKafka } from './api/start-kafka.js';
+export { withKafka } from './api/with-kafka.js';
+export type { Duration } from './base/duration.js';
+export { InvalidOptionError, KafkaDoubleError, UnsupportedOnTargetError, WaitTimeoutError } from './base/errors.js';
+export type { Event } from './base/events/events.js';
+export { ExplorationError } from './explore/exploration-error.js';
+export { explore } from './explore/explore.js';
+export type { ExploreOptions, Failure, FaultKind, Report } from './explore/types.js';
 export type {
   RegisterOptions,
   RegistryFault,
@@ -57,4 +38,23 @@ export type {
   SchemaCodecOptions,
   SchemaRegistry,
   SchemaRegistryOptions,
-} from './registry/types.js';
+} from './intercept/registry/types.js';
+export type {
+  ApiSelector,
+  Fault,
+  Interruption,
+  Match,
+  PointMatch,
+  Rule,
+  SeenRequest,
+  StepMatch,
+  StepName,
+} from './intercept/rules/types.js';
+export type { ApiName } from './kafka/protocol/apis.js';
+export type { ErrorName } from './kafka/protocol/error-codes.js';
+export type { MetadataLogRecord } from './kafka/protocol/metadata-records.js';
+export type { ClientOptions, ClientSettings } from './sim/processes/client-settings.js';
+export { crashPoint } from './sim/processes/crash-point.js';
+export type { App, AppContext, Process, RunOptions, SpawnOptions } from './sim/processes/types.js';
+export type { FakeClock } from './sim/time/time-source.js';
+export type { WaitOptions } from './sim/waits/wait-options.js';

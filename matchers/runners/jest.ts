@@ -1,5 +1,5 @@
 import type {} from 'expect';
-import { KafkaDoubleError } from '../../src/kernel/errors.js';
+import { KafkaDoubleError } from '../../src/base/errors.js';
 import { type KafkaMatchers, matchers } from '../index.js';
 import { followTests, type JestGlobals } from './support/jest-evidence.js';
 

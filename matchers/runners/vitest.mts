@@ -1,7 +1,7 @@
 import { test as base, expect, type TestAPI, type TestContext, vi } from 'vitest';
-import { offerEvidence } from '../../src/harness/evidence/evidence.js';
-import type { Kafka, KafkaOptions } from '../../src/harness/kafka.js';
-import { type StartedCluster, startCluster } from '../../src/harness/start-kafka.js';
+import { offerEvidence } from '../../src/api/evidence/evidence.js';
+import type { Kafka, KafkaOptions } from '../../src/api/kafka.js';
+import { type StartedCluster, startCluster } from '../../src/api/start-kafka.js';
 import { type KafkaMatchers, matchers } from '../index.js';
 import { follow, followTests } from './support/vitest-evidence.mjs';
 

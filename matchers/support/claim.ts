@@ -1,9 +1,9 @@
-import { checkKeys, WAIT_OPTION_KEYS } from '../../src/harness/handles/arguments.js';
-import type { Context } from '../../src/harness/handles/context.js';
-import { isTransient } from '../../src/harness/handles/errors.js';
-import { runOn, settle } from '../../src/harness/handles/running-on.js';
-import { InvalidOptionError, KafkaDoubleError, WaitTimeoutError } from '../../src/kernel/errors.js';
-import type { WaitOptions } from '../../src/kernel/wait-options.js';
+import { checkKeys, WAIT_OPTION_KEYS } from '../../src/api/handles/arguments.js';
+import type { Context } from '../../src/api/handles/context.js';
+import { isTransient } from '../../src/api/handles/errors.js';
+import { runOn, settle } from '../../src/api/handles/running-on.js';
+import { InvalidOptionError, KafkaDoubleError, WaitTimeoutError } from '../../src/base/errors.js';
+import type { WaitOptions } from '../../src/sim/waits/wait-options.js';
 import type { MatcherContext, MatcherResult } from '../types.js';
 
 export interface Judgement {

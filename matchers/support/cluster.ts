@@ -1,6 +1,6 @@
-import type { Context } from '../../src/harness/handles/context.js';
-import { testBedOf } from '../../src/harness/start-kafka.js';
-import type { TestBed } from '../../src/harness/test-bed.js';
+import type { Context } from '../../src/api/handles/context.js';
+import { testBedOf } from '../../src/api/start-kafka.js';
+import type { TestBed } from '../../src/api/test-bed.js';
 import { MatcherUsageError } from './claim.js';
 import { describeValue, requireSubject } from './subject.js';
 

@@ -1,5 +1,5 @@
-import { checkKeys, invalid } from '../../src/harness/handles/arguments.js';
-import { KafkaDoubleError } from '../../src/kernel/errors.js';
+import { checkKeys, invalid } from '../../src/api/handles/arguments.js';
+import { KafkaDoubleError } from '../../src/base/errors.js';
 import type { DeliveryOptions, MatcherContext, MatcherResult, Place } from '../types.js';
 import { assertClaim, checkOptions, type Judgement, MatcherUsageError } from './claim.js';
 import { type Occurrence, showOccurrences, type Tally, tallies } from './identities.js';

@@ -1,6 +1,6 @@
 import { types } from 'node:util';
-import { checkKeys, invalid, isObject } from '../../src/harness/handles/arguments.js';
-import type { Codecs, KafkaRecord } from '../../src/harness/handles/types.js';
+import { checkKeys, invalid, isObject } from '../../src/api/handles/arguments.js';
+import type { Codecs, KafkaRecord } from '../../src/api/handles/types.js';
 import type { ExpectedRecord, MatcherContext } from '../types.js';
 
 type Field = keyof KafkaRecord;

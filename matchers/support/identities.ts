@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { inspect, types } from 'node:util';
-import { isObject } from '../../src/harness/handles/arguments.js';
-import type { KafkaRecord } from '../../src/harness/handles/types.js';
+import { isObject } from '../../src/api/handles/arguments.js';
+import type { KafkaRecord } from '../../src/api/handles/types.js';
 import type { Identify } from '../types.js';
 import { MatcherUsageError } from './claim.js';
 import { parseJson } from './expected-record.js';

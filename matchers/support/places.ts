@@ -1,6 +1,6 @@
-import { isObject } from '../../src/harness/handles/arguments.js';
-import type { Context } from '../../src/harness/handles/context.js';
-import { subjectOf } from '../../src/harness/handles/subjects.js';
+import { isObject } from '../../src/api/handles/arguments.js';
+import type { Context } from '../../src/api/handles/context.js';
+import { subjectOf } from '../../src/api/handles/subjects.js';
 import type { Identify } from '../types.js';
 import { MatcherUsageError } from './claim.js';
 import { identified, identifier, type Occurrence } from './identities.js';

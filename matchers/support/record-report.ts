@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import type { KafkaRecord } from '../../src/harness/handles/types.js';
+import type { KafkaRecord } from '../../src/api/handles/types.js';
 import type { ExpectedRecord, MatcherContext } from '../types.js';
 import type { RecordComparer } from './expected-record.js';
 import { counted, diffOf, listed } from './words.js';

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { type Subject, subjectOf } from '../../src/harness/handles/subjects.js';
+import { type Subject, subjectOf } from '../../src/api/handles/subjects.js';
 import { MatcherUsageError } from './claim.js';
 
 const EXAMPLES = {

@@ -4,7 +4,7 @@ import { describe, vi } from 'vitest';
 
 // Some of these fail on purpose. runners/vitest.test.ts runs them, and looks at what Vitest reports.
 
-vi.mock('../../src/harness/real-targets.js', () => ({
+vi.mock('../../src/api/real-targets.js', () => ({
   openRealTarget: async ({ target }) => {
     if (target !== 'double') throw new UnsupportedOnTargetError('This', 'jvm', 'the test says so');
   },

@@ -11,11 +11,7 @@ const ENTRY_POINTS = [
   'matchers/runners/node-test',
 ];
 /** Vitest's entry is an ES module. It imports these as CommonJS, so that there is one copy of their state. */
-const SHARED_WITH_VITEST = [
-  'src/harness/evidence/evidence',
-  'src/harness/start-kafka',
-  'matchers/runners/support/ledger',
-];
+const SHARED_WITH_VITEST = ['src/api/evidence/evidence', 'src/api/start-kafka', 'matchers/runners/support/ledger'];
 
 const isPackage = (id) => !id.startsWith('.') && !isAbsolute(id);
 

@@ -7,19 +7,18 @@ const LAYERS = [
   'src/index',
   'src/cli',
   'src/explore',
-  'src/harness',
+  'src/api',
   'src/targets',
-  'src/processes',
-  'src/registry',
-  'src/faults',
-  'src/network',
+  'src/intercept',
+  'src/sim',
   'src/history',
-  'src/broker',
-  'src/cluster',
-  'src/protocol',
-  'src/kernel',
+  'src/registry',
+  'src/kafka/broker',
+  'src/kafka/cluster',
+  'src/kafka/protocol',
+  'src/base',
 ];
-const CORE = ['src/broker', 'src/cluster', 'src/protocol'];
+const CORE = ['src/kafka/broker', 'src/kafka/cluster', 'src/kafka/protocol'];
 /** Node's modules that can be used without I/O. The core may import no other. */
 const PURE_BUILTINS = ['assert', 'assert/strict', 'buffer', 'crypto', 'util', 'zlib'];
 const PUBLIC_ENTRIES = ['src/index', 'matchers/index', 'matchers/runners'];
@@ -31,7 +30,7 @@ const RANDOMNESS = /\bMath\.random\b|\b(?:randomBytes|randomUUID|randomInt|rando
 
 /** Each as `file:line: problem`. `file` is relative to the project, with forward slashes. */
 export function violationsIn(file, source) {
-  if (isTestCode(file)) return [];
+  if (isTestCode(file)) return isWithin(file, 'src') ? [`${file}:1: is test code; move it to test/`] : [];
   const code = source.replace(COMMENT_OR_STRING, (text, string) => string ?? text.replace(/[^\n]/g, ' '));
   const at = (match) => `${file}:${code.slice(0, match.index + match[0].length).split('\n').length}`;
   const inSpecs = isWithin(file, 'specs');
@@ -64,13 +63,17 @@ function sourceImportProblem(file, specifier) {
 function specImportProblem(file, specifier) {
   const target = resolve(file, specifier);
   if (target === undefined || !(isWithin(target, 'src') || isWithin(target, 'matchers'))) return undefined;
-  const allowed = [...PUBLIC_ENTRIES, 'src/protocol', ...(isWithin(file, 'specs/support') ? ['src/targets/real'] : [])];
+  const allowed = [
+    ...PUBLIC_ENTRIES,
+    'src/kafka/protocol',
+    ...(isWithin(file, 'specs/support') ? ['src/targets/real'] : []),
+  ];
   // Judging a service takes a proxy that renumbers its brokers.
-  if (isWithin(file, 'specs/support/service')) allowed.push('src/harness', 'src/targets', 'src/kernel');
+  if (isWithin(file, 'specs/support/service')) allowed.push('src/api', 'src/targets', 'src/base');
   // The differential tool is no spec: it drives the double's core and a launched broker directly.
   if (isWithin(file, 'specs/differential')) allowed.push('src');
   if (allowed.some((place) => isWithin(target, place))) return undefined;
-  return 'specs use only the public API, and src/protocol for raw requests';
+  return 'specs use only the public API, and src/kafka/protocol for raw requests';
 }
 
 function resolve(file, specifier) {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { repository } from '../markdown.mjs';
 
-/** Each is a bug that a broker could have: `right`, in a file of src/cluster/, becomes `wrong`. `spec` must then fail. */
+/** Each is a bug that a broker could have: `right`, in a file of src/kafka/cluster/, becomes `wrong`. `spec` must then fail. */
 export const FAULTS = [
   {
     name: 'A retry is not recognised as a duplicate',
@@ -146,7 +146,7 @@ export const FAULTS = [
   },
 ];
 
-export const pathOf = ({ file }) => join(repository, 'src', 'cluster', file);
+export const pathOf = ({ file }) => join(repository, 'src', 'kafka', 'cluster', file);
 export const specFileOf = ({ spec }) => `specs/${spec}.spec.ts`;
 
 /** The file's source with the fault in it. */
@@ -154,6 +154,6 @@ export function plant(fault, source = readFileSync(pathOf(fault), 'utf8')) {
   const parts = source.split(fault.right);
   if (parts.length === 2) return parts.join(fault.wrong);
   throw new Error(
-    `"${fault.name}" no longer applies: src/cluster/${fault.file} has its text ${parts.length - 1} times, not once. Update scripts/conformance/faults.mjs.`,
+    `"${fault.name}" no longer applies: src/kafka/cluster/${fault.file} has its text ${parts.length - 1} times, not once. Update scripts/conformance/faults.mjs.`,
   );
 }

@@ -1,6 +1,6 @@
 // A set-up file: notes which requests each spec file gets to a broker of the double.
 import { afterAll } from 'vitest';
-import { BrokerConnection } from '../../src/broker/connection.js';
+import { BrokerConnection } from '../../src/kafka/broker/connection.js';
 
 const requests = {};
 const { handle } = BrokerConnection.prototype;

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { temporaryDirectory } from '../../src/targets/real/testing/temporary-directory.js';
+import { temporaryDirectory } from '../../test/targets/real/support/temporary-directory.js';
 import { repository } from '../markdown.mjs';
 import { toMarkdown, toTerminal } from './render.mjs';
 import { createReport } from './report.mjs';

@@ -1,5 +1,5 @@
-import { handlers } from '../../src/broker/handlers/index.js';
-import { apiKey, stableVersions } from '../../src/protocol/apis.js';
+import { handlers } from '../../src/kafka/broker/handlers/index.js';
+import { apiKey, stableVersions } from '../../src/kafka/protocol/apis.js';
 
 export const SERVED_APIS = Object.keys(handlers)
   .map((api) => {

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startKafka } from 'kafka-double';
 import { expect, onTestFinished, test } from 'vitest';
-import { temporaryDirectory } from '../../src/targets/real/testing/temporary-directory.js';
+import { temporaryDirectory } from '../../test/targets/real/support/temporary-directory.js';
 
 function conformance(...words) {
   const script = join(import.meta.dirname, '../conformance.mjs');

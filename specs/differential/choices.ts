@@ -1,5 +1,5 @@
-import { Random } from '../../src/kernel/random.js';
-import { ZERO_UUID } from '../../src/protocol/tables.js';
+import { Random } from '../../src/base/random.js';
+import { ZERO_UUID } from '../../src/kafka/protocol/tables.js';
 
 export const UNKNOWN_TOPIC_ID = 'bm8tc3VjaC10b3BpYy0hIQ';
 

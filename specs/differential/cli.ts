@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { parseAddress } from '../../src/kernel/address.js';
+import { parseAddress } from '../../src/base/address.js';
 import { describeFinding, describeOutcome } from './report.js';
 import { runDifferential } from './run.js';
 import { launchJudge, meetJudge } from './sides/judge.js';

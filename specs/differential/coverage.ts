@@ -1,4 +1,4 @@
-import { errorName } from '../../src/protocol/error-codes.js';
+import { errorName } from '../../src/kafka/protocol/error-codes.js';
 
 export const isErrorField = (name) => /(^e|E)rrorCode$/.test(name);
 

@@ -1,7 +1,7 @@
-import { decodeVersioned, encodeVersioned } from '../../src/protocol/data.js';
-import { MalformedError } from '../../src/protocol/error-codes.js';
-import { At } from '../../src/protocol/records/layout.js';
-import { readBatches } from '../../src/protocol/records/record-batch.js';
+import { decodeVersioned, encodeVersioned } from '../../src/kafka/protocol/data.js';
+import { MalformedError } from '../../src/kafka/protocol/error-codes.js';
+import { At } from '../../src/kafka/protocol/records/layout.js';
+import { readBatches } from '../../src/kafka/protocol/records/record-batch.js';
 
 const HEADER_FIELDS = [
   'baseOffset',

@@ -1,4 +1,4 @@
-import { ZERO_UUID } from '../../src/protocol/tables.js';
+import { ZERO_UUID } from '../../src/kafka/protocol/tables.js';
 import { Exchange } from './sides/exchange.js';
 
 const ASSIGNMENTS =

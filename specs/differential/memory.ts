@@ -1,4 +1,4 @@
-import { ZERO_UUID } from '../../src/protocol/tables.js';
+import { ZERO_UUID } from '../../src/kafka/protocol/tables.js';
 
 const DAY_MS = 86_400_000;
 const CLASSIC_MEMBER_ID = /^(.*)-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;

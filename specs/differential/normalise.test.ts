@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { buildBatch } from '../../src/protocol/records/build-batch.js';
+import { buildBatch } from '../../src/kafka/protocol/records/build-batch.js';
 import { compare } from './compare.js';
 import { Memory } from './memory.js';
 import { normalise } from './normalise.js';

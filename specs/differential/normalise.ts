@@ -1,5 +1,5 @@
-import { errorName } from '../../src/protocol/error-codes.js';
-import { ZERO_UUID } from '../../src/protocol/tables.js';
+import { errorName } from '../../src/kafka/protocol/error-codes.js';
+import { ZERO_UUID } from '../../src/kafka/protocol/tables.js';
 import { isErrorField } from './coverage.js';
 import { openAssignment, openBatches } from './embedded.js';
 

@@ -1,4 +1,4 @@
-import { Random } from '../../src/kernel/random.js';
+import { Random } from '../../src/base/random.js';
 import { versionsIn } from './coverage.js';
 import { THEMES } from './themes.js';
 

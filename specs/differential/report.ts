@@ -1,6 +1,6 @@
 import { inspect, isDeepStrictEqual } from 'node:util';
-import { API_TABLES } from '../../src/protocol/generated/api-tables.js';
-import { inRange } from '../../src/protocol/tables.js';
+import { API_TABLES } from '../../src/kafka/protocol/generated/api-tables.js';
+import { inRange } from '../../src/kafka/protocol/tables.js';
 import { errorCodesIn } from './coverage.js';
 
 const show = (value) =>

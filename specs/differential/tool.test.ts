@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { startKafka } from 'kafka-double';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { parseAddress } from '../../src/kernel/address.js';
+import { parseAddress } from '../../src/base/address.js';
 import { main } from './cli.js';
 import { EXPLAINED } from './explained.js';
 import { describeFinding } from './report.js';

@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
-import { apiName, stableVersions } from '../../src/protocol/apis.js';
-import { decodeResponse } from '../../src/protocol/frames.js';
+import { apiName, stableVersions } from '../../src/kafka/protocol/apis.js';
+import { decodeResponse } from '../../src/kafka/protocol/frames.js';
 import { Errors } from '../support/raw-client.js';
 import { test } from '../support/test.js';
 

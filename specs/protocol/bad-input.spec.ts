@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { describe, expect } from 'vitest';
-import { createRequest } from '../../src/protocol/apis.js';
-import { encodeRequest } from '../../src/protocol/frames.js';
+import { createRequest } from '../../src/kafka/protocol/apis.js';
+import { encodeRequest } from '../../src/kafka/protocol/frames.js';
 import { Errors } from '../support/raw-client.js';
 import { test } from '../support/test.js';
 

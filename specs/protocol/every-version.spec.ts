@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { stableVersions } from '../../src/protocol/apis.js';
+import { stableVersions } from '../../src/kafka/protocol/apis.js';
 import { SET, TOPIC } from '../support/configs.js';
 import { Errors } from '../support/raw-client.js';
 import { RawPartition } from '../support/records.js';

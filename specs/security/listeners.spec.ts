@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import kafkajs from 'kafkajs';
 import { afterAll, describe, expect } from 'vitest';
-import { stableVersions } from '../../src/protocol/apis.js';
+import { stableVersions } from '../../src/kafka/protocol/apis.js';
 import { errorName } from '../support/raw-client.js';
 import { loginOf, signIn } from '../support/raw-sasl.js';
 import { testOnOwnCluster } from '../support/test.js';

@@ -1,10 +1,10 @@
 import { expect } from 'vitest';
-import { encodeVersioned } from '../../src/protocol/data.js';
+import { encodeVersioned } from '../../src/kafka/protocol/data.js';
 import { metadataAppliedEverywhere } from './configs.js';
 import { Errors, errorName } from './raw-client.js';
 import { test as base } from './test.js';
 
-export { decodeRecordKey, decodeVersioned, encodeVersioned } from '../../src/protocol/data.js';
+export { decodeRecordKey, decodeVersioned, encodeVersioned } from '../../src/kafka/protocol/data.js';
 
 /** A protocol whose metadata is a consumer's subscription. */
 export function subscribing(topics, more = {}) {

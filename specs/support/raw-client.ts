@@ -1,10 +1,10 @@
-import { Errors, errorName } from '../../src/protocol/error-codes.js';
+import { Errors, errorName } from '../../src/kafka/protocol/error-codes.js';
 import { RawConnection } from './raw-connection.js';
 import { loginOf, signIn } from './raw-sasl.js';
 
-export { buildBatch } from '../../src/protocol/records/build-batch.js';
-export { readMarker } from '../../src/protocol/records/marker.js';
-export { readBatches } from '../../src/protocol/records/record-batch.js';
+export { buildBatch } from '../../src/kafka/protocol/records/build-batch.js';
+export { readMarker } from '../../src/kafka/protocol/records/marker.js';
+export { readBatches } from '../../src/kafka/protocol/records/record-batch.js';
 export { Errors, errorName };
 
 const COORDINATOR_TYPES = { group: 0, transaction: 1 };

@@ -1,7 +1,7 @@
 import { connect } from 'node:net';
 import { connect as connectTls } from 'node:tls';
-import { createRequest } from '../../src/protocol/apis.js';
-import { decodeResponse, encodeRequest } from '../../src/protocol/frames.js';
+import { createRequest } from '../../src/kafka/protocol/apis.js';
+import { decodeResponse, encodeRequest } from '../../src/kafka/protocol/frames.js';
 
 /**
  * One connection that says exactly what it is told to. It is a process of its own, so on the double a timeout costs no

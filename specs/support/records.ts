@@ -1,4 +1,4 @@
-import { At, checksumOf } from '../../src/protocol/records/layout.js';
+import { At, checksumOf } from '../../src/kafka/protocol/records/layout.js';
 import { buildBatch, errorName, readBatches } from './raw-client.js';
 
 export { At };

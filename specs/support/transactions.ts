@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { decodeRecordKey, decodeVersioned, encodeRecordKey, encodeVersioned } from '../../src/protocol/data.js';
+import { decodeRecordKey, decodeVersioned, encodeRecordKey, encodeVersioned } from '../../src/kafka/protocol/data.js';
 import { buildBatch, errorName, readBatches, readMarker } from './raw-client.js';
 
 /** A client chooses its protocol by the versions of these requests. */

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { Errors } from '../../src/protocol/error-codes.js';
+import { Errors } from '../../src/kafka/protocol/error-codes.js';
 import { ask } from '../../src/targets/real/probe.js';
 
 type Address = Parameters<typeof ask>[0];

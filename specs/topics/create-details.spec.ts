@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { ZERO_UUID } from '../../src/protocol/tables.js';
+import { ZERO_UUID } from '../../src/kafka/protocol/tables.js';
 import { errorName } from '../support/raw-client.js';
 import { test } from '../support/test.js';
 

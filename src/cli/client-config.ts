@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { ClientSettings } from '../network/client-settings.js';
+import type { ClientSettings } from '../sim/processes/client-settings.js';
 import { UsageError } from './usage-error.js';
 
 /** librdkafka's settings that hold PEM, which its one-line files cannot, and the files that take their place. */

@@ -1,6 +1,6 @@
-import { ALLOW_IF_NO_ACL, SUPER_USERS } from '../cluster/security/acl/authorizer.js';
-import type { TopicOptions } from '../harness/handles/types.js';
-import type { KafkaOptions } from '../harness/kafka.js';
+import type { TopicOptions } from '../api/handles/types.js';
+import type { KafkaOptions } from '../api/kafka.js';
+import { ALLOW_IF_NO_ACL, SUPER_USERS } from '../kafka/cluster/security/acl/authorizer.js';
 import { badValue, type CommandLine } from './command-line.js';
 import { checkIsServerProperties, hintFor, takeBrokerSettings } from './config-file/broker-settings.js';
 import type { ConfigFile } from './config-file/config-file.js';

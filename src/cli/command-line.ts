@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { nearest } from '../kernel/nearest.js';
+import { nearest } from '../base/nearest.js';
 import { FLAGS, type Flag, type FlagName } from './flags.js';
 import { UsageError } from './usage-error.js';
 

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { KafkaDoubleError } from '../kernel/errors.js';
+import { KafkaDoubleError } from '../base/errors.js';
 import { CommandLine } from './command-line.js';
 import { helpText } from './flags.js';
 import { packageVersion } from './package-version.js';

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
-import { isObject } from '../harness/handles/arguments.js';
-import type { KafkaOptions } from '../harness/kafka.js';
-import type { SecurityOptions } from '../harness/security/security-options.js';
-import { formatAddress, LOOPBACK } from '../kernel/address.js';
+import { isObject } from '../api/handles/arguments.js';
+import type { KafkaOptions } from '../api/kafka.js';
+import type { SecurityOptions } from '../api/security/security-options.js';
+import { formatAddress, LOOPBACK } from '../base/address.js';
 import type { CommandLine } from './command-line.js';
 import type { ConfigFile } from './config-file/config-file.js';
 import { type FileListener, takeListeners } from './config-file/listeners.js';

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import { isObject } from '../harness/handles/arguments.js';
-import type { SecurityOptions } from '../harness/security/security-options.js';
+import { isObject } from '../api/handles/arguments.js';
+import type { SecurityOptions } from '../api/security/security-options.js';
 import type { CommandLine } from './command-line.js';
 import { readFileOf, readTextOf } from './read-file.js';
 import { UsageError } from './usage-error.js';

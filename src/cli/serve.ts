@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { inspect } from 'node:util';
-import { NO_SECURITY, type Security, usesSasl } from '../cluster/security/listeners.js';
-import { startCluster } from '../harness/start-kafka.js';
-import { KafkaDoubleError } from '../kernel/errors.js';
+import { startCluster } from '../api/start-kafka.js';
+import { KafkaDoubleError } from '../base/errors.js';
+import { NO_SECURITY, type Security, usesSasl } from '../kafka/cluster/security/listeners.js';
 import { writeClientConfig } from './client-config.js';
 import { type ClusterOptions, readClusterOptions } from './cluster-options.js';
 import type { CommandLine } from './command-line.js';

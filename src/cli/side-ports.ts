@@ -1,7 +1,7 @@
-import type { StartedCluster } from '../harness/start-kafka.js';
-import { type Address, formatAddress, parseAddress } from '../kernel/address.js';
-import { InvalidOptionError } from '../kernel/errors.js';
-import { dialledHost } from '../network/layout.js';
+import type { StartedCluster } from '../api/start-kafka.js';
+import { type Address, formatAddress, parseAddress } from '../base/address.js';
+import { InvalidOptionError } from '../base/errors.js';
+import { dialledHost } from '../intercept/net/layout.js';
 import { startControlServer } from './control/control-server.js';
 import { controlRoutes } from './control/routes.js';
 import type { FlagName } from './flags.js';

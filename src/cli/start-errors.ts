@@ -1,4 +1,4 @@
-import { InvalidOptionError, KafkaDoubleError } from '../kernel/errors.js';
+import { InvalidOptionError, KafkaDoubleError } from '../base/errors.js';
 import type { CommandLine } from './command-line.js';
 import type { FlagName } from './flags.js';
 import { UsageError } from './usage-error.js';

@@ -1,4 +1,4 @@
-import { KafkaDoubleError } from '../kernel/errors.js';
+import { KafkaDoubleError } from '../base/errors.js';
 
 /** A command line or a config file that cannot be used. The message says what would be right. */
 export class UsageError extends KafkaDoubleError {

@@ -1,4 +1,4 @@
-import type { ErrorName } from '../protocol/error-codes.js';
+import type { ErrorName } from '../kafka/protocol/error-codes.js';
 import { isLookup, PHASES, PHASES_OF, type PlannedFault, type SeenPoint } from './schedule.js';
 import type { FaultKind } from './types.js';
 

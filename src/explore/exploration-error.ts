@@ -1,5 +1,5 @@
+import { KafkaDoubleError } from '../base/errors.js';
 import { counted } from '../history/words.js';
-import { KafkaDoubleError } from '../kernel/errors.js';
 import { LEAKED_STATE } from './search.js';
 import type { Failure, Report } from './types.js';
 

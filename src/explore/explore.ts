@@ -1,10 +1,10 @@
-import { offerEvidence, saveEvidence } from '../harness/evidence/evidence.js';
-import { checkChoice, checkInteger, checkKeys, invalid } from '../harness/handles/arguments.js';
-import type { KafkaOptions } from '../harness/kafka.js';
-import { OPTION_KEYS, readSettings } from '../harness/settings.js';
-import { KafkaDoubleError, UnsupportedOnTargetError } from '../kernel/errors.js';
-import { Random } from '../kernel/random.js';
-import { realNow } from '../kernel/real-time.js';
+import { offerEvidence, saveEvidence } from '../api/evidence/evidence.js';
+import { checkChoice, checkInteger, checkKeys, invalid } from '../api/handles/arguments.js';
+import type { KafkaOptions } from '../api/kafka.js';
+import { OPTION_KEYS, readSettings } from '../api/settings.js';
+import { KafkaDoubleError, UnsupportedOnTargetError } from '../base/errors.js';
+import { Random } from '../base/random.js';
+import { realNow } from '../sim/time/real-time.js';
 import { describePlan } from './describe.js';
 import { ExplorationError } from './exploration-error.js';
 import { explorationId } from './identity.js';

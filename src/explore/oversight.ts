@@ -1,6 +1,6 @@
-import { type Evidence, offerEvidence } from '../harness/evidence/evidence.js';
-import type { StartedCluster } from '../harness/start-kafka.js';
-import { KafkaDoubleError } from '../kernel/errors.js';
+import { type Evidence, offerEvidence } from '../api/evidence/evidence.js';
+import type { StartedCluster } from '../api/start-kafka.js';
+import { KafkaDoubleError } from '../base/errors.js';
 
 /** Ends an exploration with its test, and says where the time went. Jest has no signal that could. */
 export class Oversight implements Evidence {

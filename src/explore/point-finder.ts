@@ -3,7 +3,7 @@ import type { History } from '../history/history.js';
 import { isIdle } from '../history/idle.js';
 import { errorCodesIn } from '../history/parts.js';
 import { printable } from '../history/words.js';
-import { expectsResponse, type Request, type Response } from '../protocol/apis.js';
+import { expectsResponse, type Request, type Response } from '../kafka/protocol/apis.js';
 import { isLookup, type Phase, type SeenPoint } from './schedule.js';
 
 /** Kafka's default for `group.consumer.session.timeout.ms`, and for a client's own session. */

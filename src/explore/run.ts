@@ -1,6 +1,6 @@
-import type { KafkaOptions } from '../harness/kafka.js';
-import { startCluster } from '../harness/start-kafka.js';
-import { UnsupportedOnTargetError } from '../kernel/errors.js';
+import type { KafkaOptions } from '../api/kafka.js';
+import { startCluster } from '../api/start-kafka.js';
+import { UnsupportedOnTargetError } from '../base/errors.js';
 import type { Oversight } from './oversight.js';
 import { Saboteur } from './saboteur.js';
 import type { Schedule, SeenPoint } from './schedule.js';

@@ -1,9 +1,9 @@
-import type { PointVisit } from '../faults/fault-host.js';
-import type { Gate, TestBed } from '../harness/test-bed.js';
+import type { Gate, TestBed } from '../api/test-bed.js';
 import { isIdle } from '../history/idle.js';
 import type { Link } from '../history/traffic.js';
-import type { Passage } from '../network/stage.js';
-import type { Request, Response } from '../protocol/apis.js';
+import type { Passage } from '../intercept/kafka/stage.js';
+import type { PointVisit } from '../intercept/rules/fault-host.js';
+import type { Request, Response } from '../kafka/protocol/apis.js';
 import { describeFault } from './describe.js';
 import { PointFinder } from './point-finder.js';
 import { type PlannedFault, pointKey, type Schedule, type SeenPoint } from './schedule.js';

@@ -1,4 +1,4 @@
-import type { ErrorName } from '../protocol/error-codes.js';
+import type { ErrorName } from '../kafka/protocol/error-codes.js';
 import type { FaultKind } from './types.js';
 
 /**

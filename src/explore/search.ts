@@ -1,6 +1,6 @@
+import { KafkaDoubleError } from '../base/errors.js';
+import type { Random } from '../base/random.js';
 import { counted } from '../history/words.js';
-import { KafkaDoubleError } from '../kernel/errors.js';
-import type { Random } from '../kernel/random.js';
 import { candidatesAt } from './candidates.js';
 import { describePlan } from './describe.js';
 import type { Run } from './run.js';

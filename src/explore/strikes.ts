@@ -1,9 +1,9 @@
-import { failRequest, failResponse } from '../faults/failing/fail.js';
-import { partsOf } from '../faults/parts/parts.js';
-import type { TestBed } from '../harness/test-bed.js';
+import type { TestBed } from '../api/test-bed.js';
 import type { Link } from '../history/traffic.js';
-import type { Passage } from '../network/stage.js';
-import type { Request, Response } from '../protocol/apis.js';
+import { failRequest, failResponse } from '../intercept/kafka/failing/fail.js';
+import { partsOf } from '../intercept/kafka/parts/parts.js';
+import type { Passage } from '../intercept/kafka/stage.js';
+import type { Request, Response } from '../kafka/protocol/apis.js';
 import type { PointFinder } from './point-finder.js';
 import type { PlannedFault } from './schedule.js';
 

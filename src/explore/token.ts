@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
-import { InvalidOptionError } from '../kernel/errors.js';
-import { API_NAMES } from '../protocol/apis.js';
-import { type ErrorName, Errors } from '../protocol/error-codes.js';
+import { InvalidOptionError } from '../base/errors.js';
+import { API_NAMES } from '../kafka/protocol/apis.js';
+import { type ErrorName, Errors } from '../kafka/protocol/error-codes.js';
 import { PHASES_OF, type PlannedFault, type Schedule } from './schedule.js';
 import { FAULT_KINDS } from './types.js';
 

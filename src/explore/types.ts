@@ -1,4 +1,4 @@
-import type { Kafka, KafkaOptions } from '../harness/kafka.js';
+import type { Kafka, KafkaOptions } from '../api/kafka.js';
 
 export const FAULT_KINDS = ['crash', 'pause', 'lost-response', 'error', 'rebalance', 'broker-crash'] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];

@@ -1,11 +1,11 @@
-import { COMPRESSIONS } from '../protocol/compression/compression.js';
-import { MalformedError } from '../protocol/error-codes.js';
-import { RecordsBudget } from '../protocol/limits.js';
-import { Reader } from '../protocol/reader.js';
-import { At, Attribute, LOG_OVERHEAD } from '../protocol/records/layout.js';
-import { readMarker } from '../protocol/records/marker.js';
-import { RecordBatch } from '../protocol/records/record-batch.js';
-import type { Records } from '../protocol/tables.js';
+import { COMPRESSIONS } from '../kafka/protocol/compression/compression.js';
+import { MalformedError } from '../kafka/protocol/error-codes.js';
+import { RecordsBudget } from '../kafka/protocol/limits.js';
+import { Reader } from '../kafka/protocol/reader.js';
+import { At, Attribute, LOG_OVERHEAD } from '../kafka/protocol/records/layout.js';
+import { readMarker } from '../kafka/protocol/records/marker.js';
+import { RecordBatch } from '../kafka/protocol/records/record-batch.js';
+import type { Records } from '../kafka/protocol/tables.js';
 import { keptBytes } from './kept-bytes.js';
 
 const PREVIEWED_BATCHES = 5;

@@ -1,5 +1,5 @@
-import type { Request, Response } from '../protocol/apis.js';
-import type { Records } from '../protocol/tables.js';
+import type { Request, Response } from '../kafka/protocol/apis.js';
+import type { Records } from '../kafka/protocol/tables.js';
 import { clipRecords } from './batches.js';
 
 function clipAll<P extends { records: Records | null }>(partitions: readonly P[]): P[] {

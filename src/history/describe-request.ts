@@ -1,4 +1,4 @@
-import type { Request } from '../protocol/apis.js';
+import type { Request } from '../kafka/protocol/apis.js';
 import type { TopicNames } from './entries.js';
 import { nameOf } from './parts.js';
 import { listOf, printable } from './words.js';

@@ -1,4 +1,4 @@
-import { InvalidOptionError } from '../kernel/errors.js';
+import { InvalidOptionError } from '../base/errors.js';
 import type { Dropped } from './entries.js';
 import { counted } from './words.js';
 

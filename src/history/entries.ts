@@ -1,5 +1,5 @@
-import type { Happening } from '../kernel/events/events.js';
-import type { Request, Response } from '../protocol/apis.js';
+import type { Happening } from '../base/events/events.js';
+import type { Request, Response } from '../kafka/protocol/apis.js';
 import type { Link } from './traffic.js';
 
 /** A request and what has become of it so far. Its record batches are clipped. */

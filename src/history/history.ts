@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
-import { InvalidOptionError } from '../kernel/errors.js';
-import type { Event, Happening } from '../kernel/events/events.js';
-import type { ApiName, Request, Response } from '../protocol/apis.js';
+import { InvalidOptionError } from '../base/errors.js';
+import type { Event, Happening } from '../base/events/events.js';
+import type { ApiName, Request, Response } from '../kafka/protocol/apis.js';
 import { incompleteHistory } from './dropped.js';
 import type { Recording } from './entries.js';
 import { htmlTimeline } from './html/page.js';

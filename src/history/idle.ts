@@ -1,5 +1,5 @@
-import type { Request, Response } from '../protocol/apis.js';
-import { Errors } from '../protocol/error-codes.js';
+import type { Request, Response } from '../kafka/protocol/apis.js';
+import { Errors } from '../kafka/protocol/error-codes.js';
 
 /**
  * Whether an exchange only keeps a client going: a handshake, a heartbeat that brings no news, or an empty fetch.

@@ -1,4 +1,4 @@
-import type { ApiName } from '../protocol/apis.js';
+import type { ApiName } from '../kafka/protocol/apis.js';
 import type { Dropped, Entry } from './entries.js';
 import { weightOf } from './weight.js';
 

@@ -1,5 +1,5 @@
-import type { Request, Response } from '../protocol/apis.js';
-import type { Records } from '../protocol/tables.js';
+import type { Request, Response } from '../kafka/protocol/apis.js';
+import type { Records } from '../kafka/protocol/tables.js';
 import type { TopicNames } from './entries.js';
 
 // What a request and its answer say about each partition, whether they name topics or give their ids.

@@ -1,5 +1,5 @@
-import type { Happening } from '../kernel/events/events.js';
-import type { Request, Response } from '../protocol/apis.js';
+import type { Happening } from '../base/events/events.js';
+import type { Request, Response } from '../kafka/protocol/apis.js';
 import { clipRequest, clipResponse } from './clip.js';
 import type { Exchange } from './entries.js';
 import type { LatestEntries } from './latest-entries.js';

@@ -1,9 +1,9 @@
-import { brokerSettingOf } from '../cluster/config/listener-keys.js';
-import type { Event } from '../kernel/events/events.js';
-import type { Json, MessageEvent } from '../kernel/events/wire-events.js';
-import { errorName } from '../protocol/error-codes.js';
-import { API_TABLES } from '../protocol/generated/api-tables.js';
-import { type FieldTable, inRange } from '../protocol/tables.js';
+import type { Event } from '../base/events/events.js';
+import type { Json, MessageEvent } from '../base/events/wire-events.js';
+import { brokerSettingOf } from '../kafka/cluster/config/listener-keys.js';
+import { errorName } from '../kafka/protocol/error-codes.js';
+import { API_TABLES } from '../kafka/protocol/generated/api-tables.js';
+import { type FieldTable, inRange } from '../kafka/protocol/tables.js';
 import { previewBatch, summarizeBatch } from './batches.js';
 import type { ExchangeEntry, HappeningEntry, TopicNames } from './entries.js';
 import type { Link } from './traffic.js';

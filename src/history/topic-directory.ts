@@ -1,5 +1,5 @@
-import type { Happening } from '../kernel/events/events.js';
-import { ZERO_UUID } from '../protocol/tables.js';
+import type { Happening } from '../base/events/events.js';
+import { ZERO_UUID } from '../kafka/protocol/tables.js';
 
 /** The names of topics by id, those of deleted topics too, for as long as an entry may mention them. */
 export class TopicDirectory {

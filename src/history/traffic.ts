@@ -1,6 +1,6 @@
-import type { Owner } from '../kernel/clock.js';
-import type { Happening } from '../kernel/events/events.js';
-import type { Request, Response } from '../protocol/apis.js';
+import type { Owner } from '../base/clock.js';
+import type { Happening } from '../base/events/events.js';
+import type { Request, Response } from '../kafka/protocol/apis.js';
 
 /** One connection from a client to a broker. */
 export interface Link {

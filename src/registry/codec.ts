@@ -1,7 +1,7 @@
-import { KafkaDoubleError } from '../kernel/errors.js';
+import { KafkaDoubleError } from '../base/errors.js';
+import type { SchemaCodec, SchemaCodecOptions } from '../intercept/registry/types.js';
 import { messageOf } from './errors.js';
 import type { Catalog, Version } from './store/catalog.js';
-import type { SchemaCodec, SchemaCodecOptions } from './types.js';
 
 const MAGIC_BYTE = 0;
 const HEADER_BYTES = 5;

@@ -1,4 +1,4 @@
-import { KafkaDoubleError } from '../kernel/errors.js';
+import { KafkaDoubleError } from '../base/errors.js';
 
 /** Confluent's error codes, by what they mean. The first three digits are the HTTP status. */
 export const CODES = {

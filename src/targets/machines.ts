@@ -1,4 +1,4 @@
-import type { MetadataLogRecord } from '../protocol/metadata-records.js';
+import type { MetadataLogRecord } from '../kafka/protocol/metadata-records.js';
 
 /**
  * What can be done to a cluster's nodes from outside. Each call resolves once the deed is done (the process is gone,

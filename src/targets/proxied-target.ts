@@ -1,8 +1,8 @@
-import { BrokerConfig } from '../cluster/config/broker-config.js';
-import type { Arrival } from '../cluster/security/listeners.js';
-import type { Address } from '../kernel/address.js';
-import { ProxyUpstream } from '../network/proxy-upstream.js';
-import type { Route } from '../network/route.js';
+import type { Address } from '../base/address.js';
+import { ProxyUpstream } from '../intercept/kafka/proxy-upstream.js';
+import type { Route } from '../intercept/kafka/route.js';
+import { BrokerConfig } from '../kafka/cluster/config/broker-config.js';
+import type { Arrival } from '../kafka/cluster/security/listeners.js';
 import type { Target } from './target.js';
 
 export interface ReachableCluster extends Pick<Target, 'kind' | 'machines' | 'stop'> {

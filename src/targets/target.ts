@@ -1,5 +1,5 @@
-import type { StorageAccess } from '../cluster/replication/storage-access.js';
-import type { Backend } from '../network/backend.js';
+import type { Backend } from '../intercept/kafka/backend.js';
+import type { StorageAccess } from '../kafka/cluster/replication/storage-access.js';
 import type { Machines } from './machines.js';
 
 /** A cluster that the harness can work on, in memory or real. */

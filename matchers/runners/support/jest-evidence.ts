@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { addToError, collectEvidence } from '../../../src/harness/evidence/evidence.js';
+import { addToError, collectEvidence } from '../../../src/api/evidence/evidence.js';
 import { Ledger } from './ledger.js';
 
 export interface JestGlobals {

@@ -1,5 +1,5 @@
-import type { Evidence } from '../../../src/harness/evidence/evidence.js';
-import { saveTimeline } from '../../../src/harness/evidence/timeline-file.js';
+import type { Evidence } from '../../../src/api/evidence/evidence.js';
+import { saveTimeline } from '../../../src/api/evidence/timeline-file.js';
 
 export interface TestFailure {
   /** The names of its file, its suites and itself. */

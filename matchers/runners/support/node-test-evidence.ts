@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { beforeEach } from 'node:test';
-import { addToError, collectEvidence } from '../../../src/harness/evidence/evidence.js';
+import { addToError, collectEvidence } from '../../../src/api/evidence/evidence.js';
 import { Ledger } from './ledger.js';
 
 /** The part of a test's context that is used here. Node's types lack some of it. */

@@ -1,4 +1,4 @@
-import { KafkaDoubleError } from '../../../src/kernel/errors.js';
+import { KafkaDoubleError } from '../../../src/base/errors.js';
 import { type KafkaMatchers, matchers } from '../../index.js';
 import type { MatcherResult } from '../../types.js';
 import { plainContext } from './plain-context.js';

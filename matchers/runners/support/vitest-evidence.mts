@@ -1,5 +1,5 @@
 import { beforeEach, onTestFinished, type TestContext } from 'vitest';
-import { addToError, collectEvidence } from '../../../src/harness/evidence/evidence.js';
+import { addToError, collectEvidence } from '../../../src/api/evidence/evidence.js';
 import { Ledger } from './ledger.js';
 
 type Task = TestContext['task'];

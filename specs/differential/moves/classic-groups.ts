@@ -1,5 +1,5 @@
-import { encodeVersioned } from '../../../src/protocol/data.js';
-import { Errors } from '../../../src/protocol/error-codes.js';
+import { encodeVersioned } from '../../../src/kafka/protocol/data.js';
+import { Errors } from '../../../src/kafka/protocol/error-codes.js';
 import { membershipOf } from './offsets.js';
 
 /** Long enough that no timer fires within a sequence. */

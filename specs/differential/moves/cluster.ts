@@ -1,4 +1,4 @@
-import { ZERO_UUID } from '../../../src/protocol/tables.js';
+import { ZERO_UUID } from '../../../src/kafka/protocol/tables.js';
 import { UNKNOWN_TOPIC_ID } from '../choices.js';
 
 /** All sequences share the cluster, so whatever would change it names a node that is not there, or is only validated. */

@@ -1,4 +1,4 @@
-import { Errors } from '../../../src/protocol/error-codes.js';
+import { Errors } from '../../../src/kafka/protocol/error-codes.js';
 
 const LOST = [Errors.UNKNOWN_MEMBER_ID, Errors.FENCED_MEMBER_EPOCH, Errors.GROUP_ID_NOT_FOUND];
 

@@ -1,5 +1,5 @@
-import { buildBatch } from '../../../src/protocol/records/build-batch.js';
-import { At, Attribute, checksumOf } from '../../../src/protocol/records/layout.js';
+import { buildBatch } from '../../../src/kafka/protocol/records/build-batch.js';
+import { At, Attribute, checksumOf } from '../../../src/kafka/protocol/records/layout.js';
 import { producerOf, transactionalIdOf } from './transactions.js';
 
 const YEAR_MS = 365 * 86_400_000;

@@ -1,4 +1,4 @@
-import { Errors } from '../../../src/protocol/error-codes.js';
+import { Errors } from '../../../src/kafka/protocol/error-codes.js';
 import { beatOf, learnEpoch, subscriptionOf } from './consumer-groups.js';
 
 const MEGABYTE = 2 ** 20;

@@ -1,4 +1,4 @@
-import { ZERO_UUID } from '../../../src/protocol/tables.js';
+import { ZERO_UUID } from '../../../src/kafka/protocol/tables.js';
 import { topicSetting } from './configs.js';
 
 const TIMEOUT_MS = 30_000;

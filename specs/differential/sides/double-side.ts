@@ -1,8 +1,8 @@
-import { NO_SECURITY } from '../../../src/cluster/security/listeners.js';
-import { Random } from '../../../src/kernel/random.js';
-import { Scheduler } from '../../../src/kernel/scheduler.js';
-import { MalformedError } from '../../../src/protocol/error-codes.js';
-import { decodeRequest, encodeResponse } from '../../../src/protocol/frames.js';
+import { Random } from '../../../src/base/random.js';
+import { NO_SECURITY } from '../../../src/kafka/cluster/security/listeners.js';
+import { MalformedError } from '../../../src/kafka/protocol/error-codes.js';
+import { decodeRequest, encodeResponse } from '../../../src/kafka/protocol/frames.js';
+import { Scheduler } from '../../../src/sim/time/scheduler.js';
 import { doubleTarget } from '../../../src/targets/double/double-target.js';
 import { CLOSED, mayPark, SILENCE } from './exchange.js';
 

@@ -1,5 +1,5 @@
-import { createRequest, stableVersions } from '../../../src/protocol/apis.js';
-import { decodeResponse, encodeRequest } from '../../../src/protocol/frames.js';
+import { createRequest, stableVersions } from '../../../src/kafka/protocol/apis.js';
+import { decodeResponse, encodeRequest } from '../../../src/kafka/protocol/frames.js';
 
 const VERSION_AT = 6;
 

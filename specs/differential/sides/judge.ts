@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { apiName } from '../../../src/protocol/apis.js';
-import { Errors } from '../../../src/protocol/error-codes.js';
+import { apiName } from '../../../src/kafka/protocol/apis.js';
+import { Errors } from '../../../src/kafka/protocol/error-codes.js';
 import { launchRealCluster } from '../../../src/targets/real/launch.js';
 import { errorCodesIn } from '../coverage.js';
 import { ONE_AT_A_TIME, SETTINGS } from '../settings.js';

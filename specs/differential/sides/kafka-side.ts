@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
-import { FrameSplitter } from '../../../src/network/frame-splitter.js';
-import { expectsResponse } from '../../../src/protocol/apis.js';
+import { FrameSplitter } from '../../../src/intercept/kafka/frame-splitter.js';
+import { expectsResponse } from '../../../src/kafka/protocol/apis.js';
 import { CLOSED, Exchange, SILENCE } from './exchange.js';
 
 const MAX_RESPONSE_BYTES = 2 ** 30;

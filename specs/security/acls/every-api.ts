@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { apiName } from '../../../src/protocol/apis.js';
+import { apiName } from '../../../src/kafka/protocol/apis.js';
 import { test } from './cluster.js';
 import { FILTERED, OPEN, PERMISSIONS } from './permissions.js';
 import { denialsIn, errorsIn } from './users.js';

@@ -1,5 +1,5 @@
-import { API_TABLES } from '../../../src/protocol/generated/api-tables.js';
-import { inRange } from '../../../src/protocol/tables.js';
+import { API_TABLES } from '../../../src/kafka/protocol/generated/api-tables.js';
+import { inRange } from '../../../src/kafka/protocol/tables.js';
 
 /** Every field that holds a broker's id, or a list of them, in the APIs that clients use. */
 const ID_FIELDS = new Set([

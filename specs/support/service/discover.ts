@@ -1,4 +1,4 @@
-import { parseAddress } from '../../../src/kernel/address.js';
+import { parseAddress } from '../../../src/base/address.js';
 import { externalCluster } from '../../../src/targets/external/external-cluster.js';
 
 /** The user's mistake needs no stack, and Vitest would stumble over one and lose the message. */

@@ -1,5 +1,5 @@
 import { inject } from 'vitest';
-import { startCluster } from '../../../src/harness/start-kafka.js';
+import { startCluster } from '../../../src/api/start-kafka.js';
 import { renumbered } from './renumbered.js';
 
 const BROKERS_OF_SPECS = 3;

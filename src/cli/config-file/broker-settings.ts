@@ -1,9 +1,9 @@
-import { actingBrokerKeys, checkBrokerSettings } from '../../cluster/config/check-settings.js';
-import { brokerSettingOf } from '../../cluster/config/listener-keys.js';
-import { brokerSettings, topicSettings } from '../../cluster/config/setting.js';
+import { InvalidOptionError } from '../../base/errors.js';
+import { nearest } from '../../base/nearest.js';
 import { counted } from '../../history/words.js';
-import { InvalidOptionError } from '../../kernel/errors.js';
-import { nearest } from '../../kernel/nearest.js';
+import { actingBrokerKeys, checkBrokerSettings } from '../../kafka/cluster/config/check-settings.js';
+import { brokerSettingOf } from '../../kafka/cluster/config/listener-keys.js';
+import { brokerSettings, topicSettings } from '../../kafka/cluster/config/setting.js';
 import { UsageError } from '../usage-error.js';
 import type { ConfigFile } from './config-file.js';
 

@@ -1,5 +1,5 @@
-import { SECURITY_PROTOCOLS, type SecurityProtocol } from '../../cluster/security/listeners.js';
-import type { Address } from '../../kernel/address.js';
+import type { Address } from '../../base/address.js';
+import { SECURITY_PROTOCOLS, type SecurityProtocol } from '../../kafka/cluster/security/listeners.js';
 import { hintFor } from './broker-settings.js';
 import type { ConfigFile } from './config-file.js';
 

@@ -1,11 +1,11 @@
+import type { ListenerOptions, SecurityOptions } from '../../api/security/security-options.js';
 import {
   CLIENT_AUTH_MODES,
   type ClientAuth,
   SASL_MECHANISMS,
   usesSasl,
   usesTls,
-} from '../../cluster/security/listeners.js';
-import type { ListenerOptions, SecurityOptions } from '../../harness/security/security-options.js';
+} from '../../kafka/cluster/security/listeners.js';
 import type { ConfigFile } from './config-file.js';
 import type { FileListener } from './listeners.js';
 

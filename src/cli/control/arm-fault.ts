@@ -1,10 +1,10 @@
-import type { ArmedRule } from '../../faults/armed-rule.js';
-import type { ApiSelector, Fault, Interruption, Rule, StepName } from '../../faults/types.js';
-import { checkChoice, invalid, isObject } from '../../harness/handles/arguments.js';
-import type { StartedCluster } from '../../harness/start-kafka.js';
-import type { Duration } from '../../kernel/duration.js';
-import { InvalidOptionError } from '../../kernel/errors.js';
-import type { ErrorName } from '../../protocol/error-codes.js';
+import { checkChoice, invalid, isObject } from '../../api/handles/arguments.js';
+import type { StartedCluster } from '../../api/start-kafka.js';
+import type { Duration } from '../../base/duration.js';
+import { InvalidOptionError } from '../../base/errors.js';
+import type { ArmedRule } from '../../intercept/rules/armed-rule.js';
+import type { ApiSelector, Fault, Interruption, Rule, StepName } from '../../intercept/rules/types.js';
+import type { ErrorName } from '../../kafka/protocol/error-codes.js';
 import { type Call, withoutNulls } from './router.js';
 
 export const FAULT_FIELDS = ['on', 'api', 'step', 'match', 'action', 'error', 'by', 'victim'];

@@ -1,6 +1,6 @@
-import type { StartedCluster } from '../../harness/start-kafka.js';
-import { type Duration, toMilliseconds } from '../../kernel/duration.js';
-import { InvalidOptionError } from '../../kernel/errors.js';
+import type { StartedCluster } from '../../api/start-kafka.js';
+import { type Duration, toMilliseconds } from '../../base/duration.js';
+import { InvalidOptionError } from '../../base/errors.js';
 import { HttpError } from './http-error.js';
 import type { Route } from './router.js';
 

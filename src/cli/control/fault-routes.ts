@@ -1,6 +1,6 @@
-import type { StartedCluster } from '../../harness/start-kafka.js';
-import { type Duration, formatDuration, toMilliseconds } from '../../kernel/duration.js';
-import { afterRealTime } from '../../kernel/real-time.js';
+import type { StartedCluster } from '../../api/start-kafka.js';
+import { type Duration, formatDuration, toMilliseconds } from '../../base/duration.js';
+import { afterRealTime } from '../../sim/time/real-time.js';
 import { armFault, FAULT_FIELDS, type WatchedRule } from './arm-fault.js';
 import { HttpError } from './http-error.js';
 import type { Call, Route } from './router.js';

@@ -1,8 +1,8 @@
-import { checkChoice, invalid } from '../../harness/handles/arguments.js';
+import { checkChoice, invalid } from '../../api/handles/arguments.js';
+import { InvalidOptionError } from '../../base/errors.js';
+import { nearest } from '../../base/nearest.js';
 import type { History } from '../../history/history.js';
-import { InvalidOptionError } from '../../kernel/errors.js';
-import { nearest } from '../../kernel/nearest.js';
-import { API_NAMES } from '../../protocol/apis.js';
+import { API_NAMES } from '../../kafka/protocol/apis.js';
 import type { Route } from './router.js';
 
 export function historyRoutes(history: History): Route[] {

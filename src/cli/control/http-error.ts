@@ -1,4 +1,4 @@
-import { InvalidOptionError, KafkaDoubleError, WaitTimeoutError } from '../../kernel/errors.js';
+import { InvalidOptionError, KafkaDoubleError, WaitTimeoutError } from '../../base/errors.js';
 
 const STATUSES = {
   invalid: 400,

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { isObject } from '../../harness/handles/arguments.js';
+import { isObject } from '../../api/handles/arguments.js';
 import { HttpError } from './http-error.js';
 
 const MAX_BODY_BYTES = 64 * 1024;

@@ -1,5 +1,5 @@
-import type { Broker } from '../../harness/handles/types.js';
-import type { StartedCluster } from '../../harness/start-kafka.js';
+import type { Broker } from '../../api/handles/types.js';
+import type { StartedCluster } from '../../api/start-kafka.js';
 import { HttpError } from './http-error.js';
 import type { Call, Route } from './router.js';
 

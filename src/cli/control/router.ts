@@ -1,5 +1,5 @@
-import { InvalidOptionError } from '../../kernel/errors.js';
-import { nearest } from '../../kernel/nearest.js';
+import { InvalidOptionError } from '../../base/errors.js';
+import { nearest } from '../../base/nearest.js';
 import { HttpError } from './http-error.js';
 
 export interface Call {

@@ -1,4 +1,4 @@
-import type { StartedCluster } from '../../harness/start-kafka.js';
+import type { StartedCluster } from '../../api/start-kafka.js';
 import { packageVersion } from '../package-version.js';
 import { clockRoutes } from './clock-routes.js';
 import { faultRoutes } from './fault-routes.js';

@@ -1,4 +1,4 @@
-import type { Request, Response } from '../../protocol/apis.js';
+import type { Request, Response } from '../../kafka/protocol/apis.js';
 import { incompleteHistory } from '../dropped.js';
 import type { Entry, Exchange, ExchangeEntry, Recording } from '../entries.js';
 import {

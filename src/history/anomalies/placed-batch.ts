@@ -1,5 +1,5 @@
-import { At } from '../../protocol/records/layout.js';
-import { RecordBatch } from '../../protocol/records/record-batch.js';
+import { At } from '../../kafka/protocol/records/layout.js';
+import { RecordBatch } from '../../kafka/protocol/records/record-batch.js';
 import { type BatchSummary, previewBatch, summarizeBatch } from '../batches.js';
 import type { Place } from '../parts.js';
 import { describeRecords } from '../words.js';

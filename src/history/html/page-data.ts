@@ -1,4 +1,4 @@
-import type { Event } from '../../kernel/events/events.js';
+import type { Event } from '../../base/events/events.js';
 import type { Entry, Recording } from '../entries.js';
 import { foldTimeline, formatTime } from '../timeline/fold.js';
 import { type Actor, brokerActor, type Row, type Tone } from '../timeline/row.js';

@@ -1,6 +1,6 @@
-import type { GroupEvent } from '../../kernel/events/coordinator-events.js';
-import type { Happening } from '../../kernel/events/events.js';
-import type { MessageEvent } from '../../kernel/events/wire-events.js';
+import type { GroupEvent } from '../../base/events/coordinator-events.js';
+import type { Happening } from '../../base/events/events.js';
+import type { MessageEvent } from '../../base/events/wire-events.js';
 import { listOf, shortMemberId } from '../words.js';
 
 type Change = Exclude<Happening, MessageEvent>;

@@ -1,4 +1,4 @@
-import { expectsResponse, type Request, type Response } from '../../protocol/apis.js';
+import { expectsResponse, type Request, type Response } from '../../kafka/protocol/apis.js';
 import { subjectsOf } from '../describe-request.js';
 import type { Exchange, TopicNames } from '../entries.js';
 import { errorCodesIn } from '../parts.js';

@@ -1,6 +1,6 @@
-import type { GroupEvent } from '../../kernel/events/coordinator-events.js';
-import type { Happening, ProcessEvent } from '../../kernel/events/events.js';
-import type { MessageEvent } from '../../kernel/events/wire-events.js';
+import type { GroupEvent } from '../../base/events/coordinator-events.js';
+import type { Happening, ProcessEvent } from '../../base/events/events.js';
+import type { MessageEvent } from '../../base/events/wire-events.js';
 import { counted, listOf, offsetRange, shortMemberId, whoIs } from '../words.js';
 import { brokerActor, CLUSTER, clientActor, type Line, TEST, type Tone } from './row.js';
 

@@ -1,5 +1,5 @@
-import { formatDuration } from '../../kernel/duration.js';
-import type { ConnectionEvent } from '../../kernel/events/wire-events.js';
+import { formatDuration } from '../../base/duration.js';
+import type { ConnectionEvent } from '../../base/events/wire-events.js';
 import { describeDropped } from '../dropped.js';
 import type { Recording } from '../entries.js';
 import { counted, listOf } from '../words.js';

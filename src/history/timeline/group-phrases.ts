@@ -1,5 +1,5 @@
-import type { Request, Response } from '../../protocol/apis.js';
-import { decodeVersioned } from '../../protocol/data.js';
+import type { Request, Response } from '../../kafka/protocol/apis.js';
+import { decodeVersioned } from '../../kafka/protocol/data.js';
 import { unlessMalformed } from '../batches.js';
 import type { TopicNames } from '../entries.js';
 import { commitParts, nameOf, placeName } from '../parts.js';

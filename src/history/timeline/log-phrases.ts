@@ -1,5 +1,5 @@
-import type { Request, Response } from '../../protocol/apis.js';
-import { errorName } from '../../protocol/error-codes.js';
+import type { Request, Response } from '../../kafka/protocol/apis.js';
+import { errorName } from '../../kafka/protocol/error-codes.js';
 import { summarizeBatch } from '../batches.js';
 import type { TopicNames } from '../entries.js';
 import { fetchPositions, nameOf, placeName, type ReadPart, readParts, type WritePart, writeParts } from '../parts.js';

@@ -1,4 +1,4 @@
-import { errorName } from '../../protocol/error-codes.js';
+import { errorName } from '../../kafka/protocol/error-codes.js';
 import { listOf } from '../words.js';
 
 /** The two halves of a line: what was asked, after the API's name, and what came of it. */

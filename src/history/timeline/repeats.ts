@@ -1,5 +1,5 @@
-import type { Request, Response } from '../../protocol/apis.js';
-import { Errors } from '../../protocol/error-codes.js';
+import type { Request, Response } from '../../kafka/protocol/apis.js';
+import { Errors } from '../../kafka/protocol/error-codes.js';
 import type { TopicNames } from '../entries.js';
 import { commitParts, errorCodesIn, placeName } from '../parts.js';
 import { topicPictures } from './log-phrases.js';

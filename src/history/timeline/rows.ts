@@ -1,5 +1,5 @@
-import { formatDuration } from '../../kernel/duration.js';
-import type { ConnectionEvent } from '../../kernel/events/wire-events.js';
+import { formatDuration } from '../../base/duration.js';
+import type { ConnectionEvent } from '../../base/events/wire-events.js';
 import type { Entry, Exchange, ExchangeEntry, HappeningEntry, OwnCallEntry, Recording } from '../entries.js';
 import { isIdle } from '../idle.js';
 import { errorCodesIn } from '../parts.js';

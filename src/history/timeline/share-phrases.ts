@@ -1,5 +1,5 @@
-import type { Request, Response } from '../../protocol/apis.js';
-import { Errors, errorName } from '../../protocol/error-codes.js';
+import type { Request, Response } from '../../kafka/protocol/apis.js';
+import { Errors, errorName } from '../../kafka/protocol/error-codes.js';
 import type { TopicNames } from '../entries.js';
 import { nameOf } from '../parts.js';
 import { describeRecords, listOf, offsetRange } from '../words.js';

@@ -1,7 +1,7 @@
-import { formatDuration } from '../../kernel/duration.js';
-import type { GroupEvent } from '../../kernel/events/coordinator-events.js';
-import type { ProcessEvent } from '../../kernel/events/events.js';
-import type { Request } from '../../protocol/apis.js';
+import { formatDuration } from '../../base/duration.js';
+import type { GroupEvent } from '../../base/events/coordinator-events.js';
+import type { ProcessEvent } from '../../base/events/events.js';
+import type { Request } from '../../kafka/protocol/apis.js';
 import type { Entry, ExchangeEntry, Recording } from '../entries.js';
 import { shortMemberId, whoIs } from '../words.js';
 import { clientActor, type Line } from './row.js';

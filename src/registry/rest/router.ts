@@ -1,6 +1,6 @@
+import type { RegistryOperation, RegistryRequest } from '../../intercept/registry/types.js';
 import { messageOf, RegistryError } from '../errors.js';
 import type { Store } from '../store/store.js';
-import type { RegistryOperation, RegistryRequest } from '../types.js';
 import { Call } from './call.js';
 import { ROUTES } from './routes.js';
 import { Verbatim } from './schemas.js';

@@ -1,5 +1,5 @@
-import type { Cluster } from '../../cluster/cluster.js';
-import { readMetadataLog } from '../../cluster/controller/kafka-records/read-metadata-log.js';
+import type { Cluster } from '../../kafka/cluster/cluster.js';
+import { readMetadataLog } from '../../kafka/cluster/controller/kafka-records/read-metadata-log.js';
 import type { Machines } from '../machines.js';
 
 /** `flush` runs what the model deferred. A promise stays pending where the deed takes cluster time. */

@@ -1,14 +1,14 @@
-import { BrokerConnection } from '../../broker/connection.js';
-import type { Blueprint } from '../../cluster/blueprint.js';
-import { Cluster } from '../../cluster/cluster.js';
-import { BrokerConfig } from '../../cluster/config/broker-config.js';
-import type { Environment } from '../../cluster/environment.js';
-import { appointLeader } from '../../cluster/groups/classic/appoint-leader.js';
-import { storageAccess } from '../../cluster/replication/storage-access.js';
-import { NO_SECURITY, type Security } from '../../cluster/security/listeners.js';
-import { credentialOf, initialScramPasswords } from '../../cluster/security/scram/scram.js';
-import type { Peer, Upstream } from '../../network/backend.js';
-import { SIZE_FIELD_BYTES } from '../../protocol/frames.js';
+import type { Peer, Upstream } from '../../intercept/kafka/backend.js';
+import { BrokerConnection } from '../../kafka/broker/connection.js';
+import type { Blueprint } from '../../kafka/cluster/blueprint.js';
+import { Cluster } from '../../kafka/cluster/cluster.js';
+import { BrokerConfig } from '../../kafka/cluster/config/broker-config.js';
+import type { Environment } from '../../kafka/cluster/environment.js';
+import { appointLeader } from '../../kafka/cluster/groups/classic/appoint-leader.js';
+import { storageAccess } from '../../kafka/cluster/replication/storage-access.js';
+import { NO_SECURITY, type Security } from '../../kafka/cluster/security/listeners.js';
+import { credentialOf, initialScramPasswords } from '../../kafka/cluster/security/scram/scram.js';
+import { SIZE_FIELD_BYTES } from '../../kafka/protocol/frames.js';
 import type { Target } from '../target.js';
 import { doubleMachines } from './double-machines.js';
 

@@ -1,8 +1,8 @@
-import { type Address, formatAddress } from '../../kernel/address.js';
-import { KafkaDoubleError, UnsupportedOnTargetError } from '../../kernel/errors.js';
-import { afterRealTime } from '../../kernel/real-time.js';
-import { ProxyUpstream } from '../../network/proxy-upstream.js';
-import { createRequest } from '../../protocol/apis.js';
+import { type Address, formatAddress } from '../../base/address.js';
+import { KafkaDoubleError, UnsupportedOnTargetError } from '../../base/errors.js';
+import { ProxyUpstream } from '../../intercept/kafka/proxy-upstream.js';
+import { createRequest } from '../../kafka/protocol/apis.js';
+import { afterRealTime } from '../../sim/time/real-time.js';
 import type { Machines } from '../machines.js';
 import type { ReachableCluster } from '../proxied-target.js';
 

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import type { Blueprint } from '../../cluster/blueprint.js';
-import { type Arrival, usesTls } from '../../cluster/security/listeners.js';
-import { type Address, LOOPBACK } from '../../kernel/address.js';
-import type { Route } from '../../network/route.js';
-import { authorityCertificate, standInFor } from '../../network/tls/authority.js';
+import { type Address, LOOPBACK } from '../../base/address.js';
+import type { Route } from '../../intercept/kafka/route.js';
+import { authorityCertificate, standInFor } from '../../intercept/net/tls/authority.js';
+import type { Blueprint } from '../../kafka/cluster/blueprint.js';
+import { type Arrival, usesTls } from '../../kafka/cluster/security/listeners.js';
 import { Links } from './links/links.js';
 import { Member } from './member.js';
 import { brokerSettings, controllerIdOf, controllerSettings, type Listener } from './node-settings.js';

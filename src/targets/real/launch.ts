@@ -1,4 +1,4 @@
-import type { Blueprint } from '../../cluster/blueprint.js';
+import type { Blueprint } from '../../kafka/cluster/blueprint.js';
 import { assembleCluster } from './assemble.js';
 import { openContainerRuntime } from './container/container-runtime.js';
 import { connectToDocker, dockerAnswers } from './container/docker.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Route } from '../../network/route.js';
+import type { Route } from '../../intercept/kafka/route.js';
 import { nodeFailure } from './node-failure.js';
 import { brokersKnownTo, leadsQuorum } from './probe.js';
 import type { KafkaNode, NodePlan } from './runtime.js';

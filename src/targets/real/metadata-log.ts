@@ -1,9 +1,9 @@
-import { METADATA_TOPIC } from '../../cluster/controller/topic-names.js';
-import type { Address } from '../../kernel/address.js';
-import { KafkaDoubleError } from '../../kernel/errors.js';
-import { Errors, errorName } from '../../protocol/error-codes.js';
-import { decodeMetadataRecord, type MetadataLogRecord } from '../../protocol/metadata-records.js';
-import { readBatches } from '../../protocol/records/record-batch.js';
+import type { Address } from '../../base/address.js';
+import { KafkaDoubleError } from '../../base/errors.js';
+import { METADATA_TOPIC } from '../../kafka/cluster/controller/topic-names.js';
+import { Errors, errorName } from '../../kafka/protocol/error-codes.js';
+import { decodeMetadataRecord, type MetadataLogRecord } from '../../kafka/protocol/metadata-records.js';
+import { readBatches } from '../../kafka/protocol/records/record-batch.js';
 import { ask } from './probe.js';
 
 const METADATA_TOPIC_ID = 'AAAAAAAAAAAAAAAAAAAAAQ';

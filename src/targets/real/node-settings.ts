@@ -1,7 +1,7 @@
-import type { Blueprint } from '../../cluster/blueprint.js';
-import { smallClusterSettings } from '../../cluster/config/small-cluster.js';
-import { type Address, formatAddress } from '../../kernel/address.js';
-import { InvalidOptionError } from '../../kernel/errors.js';
+import { type Address, formatAddress } from '../../base/address.js';
+import { InvalidOptionError } from '../../base/errors.js';
+import type { Blueprint } from '../../kafka/cluster/blueprint.js';
+import { smallClusterSettings } from '../../kafka/cluster/config/small-cluster.js';
 import { clientListenerSettings, nodeSecuritySettings, superUserSettings } from './security-settings.js';
 
 /** A listener: where its node binds it, and where others are told to find it. */

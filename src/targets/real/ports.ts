@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:net';
-import { LOOPBACK } from '../../kernel/address.js';
-import { KafkaDoubleError } from '../../kernel/errors.js';
+import { LOOPBACK } from '../../base/address.js';
+import { KafkaDoubleError } from '../../base/errors.js';
 
 // Below the range from which systems pick ports themselves, so no outgoing connection takes that of a broker that is down.
 const FIRST_PORT = 10_000;

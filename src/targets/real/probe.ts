@@ -1,13 +1,13 @@
-import { afterRealTime } from '../../kernel/real-time.js';
-import { ProxyUpstream } from '../../network/proxy-upstream.js';
-import type { Route } from '../../network/route.js';
+import { ProxyUpstream } from '../../intercept/kafka/proxy-upstream.js';
+import type { Route } from '../../intercept/kafka/route.js';
 import {
   type ApiName,
   createRequest,
   type Request,
   type RequestDraft,
   type ResponseBody,
-} from '../../protocol/apis.js';
+} from '../../kafka/protocol/apis.js';
+import { afterRealTime } from '../../sim/time/real-time.js';
 
 const ANSWER_TIMEOUT_MS = 5_000;
 

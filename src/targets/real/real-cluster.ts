@@ -1,6 +1,6 @@
-import type { Arrival } from '../../cluster/security/listeners.js';
-import type { Address } from '../../kernel/address.js';
-import type { Route } from '../../network/route.js';
+import type { Address } from '../../base/address.js';
+import type { Route } from '../../intercept/kafka/route.js';
+import type { Arrival } from '../../kafka/cluster/security/listeners.js';
 import type { Machines } from '../machines.js';
 
 /** Kafka processes that this one launched and must end. */

@@ -1,5 +1,5 @@
-import { KafkaDoubleError, UnsupportedOnTargetError } from '../../kernel/errors.js';
-import type { MetadataLogRecord } from '../../protocol/metadata-records.js';
+import { KafkaDoubleError, UnsupportedOnTargetError } from '../../base/errors.js';
+import type { MetadataLogRecord } from '../../kafka/protocol/metadata-records.js';
 import type { Machines } from '../machines.js';
 import type { Links } from './links/links.js';
 import type { Member } from './member.js';

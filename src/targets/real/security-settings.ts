@@ -1,5 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import type { Blueprint } from '../../cluster/blueprint.js';
+import { LOOPBACK } from '../../base/address.js';
+import type { Route } from '../../intercept/kafka/route.js';
+import { authorityCertificate, serverCertificate } from '../../intercept/net/tls/authority.js';
+import type { Blueprint } from '../../kafka/cluster/blueprint.js';
 import {
   type Listener,
   NO_SECURITY,
@@ -8,12 +11,9 @@ import {
   type SaslMechanism,
   usesSasl,
   usesTls,
-} from '../../cluster/security/listeners.js';
-import { jaasEntry } from '../../cluster/security/sasl/jaas.js';
-import { initialScramPasswords } from '../../cluster/security/scram/scram.js';
-import { LOOPBACK } from '../../kernel/address.js';
-import type { Route } from '../../network/route.js';
-import { authorityCertificate, serverCertificate } from '../../network/tls/authority.js';
+} from '../../kafka/cluster/security/listeners.js';
+import { jaasEntry } from '../../kafka/cluster/security/sasl/jaas.js';
+import { initialScramPasswords } from '../../kafka/cluster/security/scram/scram.js';
 
 type Settings = Record<string, string>;
 

@@ -1,4 +1,4 @@
-import { lazily } from '../../../protocol/compression/codec.js';
+import { lazily } from '../../../kafka/protocol/compression/codec.js';
 
 export const protobuf = lazily((): typeof import('protobufjs') => require('protobufjs'));
 

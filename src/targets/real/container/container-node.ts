@@ -1,4 +1,4 @@
-import { KafkaDoubleError } from '../../../kernel/errors.js';
+import { KafkaDoubleError } from '../../../base/errors.js';
 import { PortTakenError } from '../ports.js';
 import type { KafkaNode, NodePlan } from '../runtime.js';
 import type { Docker } from './docker.js';

@@ -1,5 +1,5 @@
 import type * as Testcontainers from 'testcontainers';
-import { KafkaDoubleError } from '../../../kernel/errors.js';
+import { KafkaDoubleError } from '../../../base/errors.js';
 import { loadTestcontainers } from './load-testcontainers.js';
 
 const LOCAL_HOSTS = new Set(['localhost', '127.0.0.1', '::1']);

@@ -1,5 +1,5 @@
 import type { GenericContainer, StartupStatus } from 'testcontainers';
-import { LOOPBACK } from '../../../kernel/address.js';
+import { LOOPBACK } from '../../../base/address.js';
 import { KAFKA_IMAGE } from '../kafka-version.js';
 import { formatProperties } from '../properties.js';
 import { formatArguments, type NodePlan } from '../runtime.js';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InvalidOptionError, KafkaDoubleError } from '../../../kernel/errors.js';
+import { InvalidOptionError, KafkaDoubleError } from '../../../base/errors.js';
 import { cacheDirectory, writeToCache } from './cache.js';
 
 const MAVEN_CENTRAL = 'https://repo.maven.apache.org/maven2';

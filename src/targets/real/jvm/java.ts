@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
-import { KafkaDoubleError } from '../../../kernel/errors.js';
+import { KafkaDoubleError } from '../../../base/errors.js';
 import { KAFKA_VERSION } from '../kafka-version.js';
 import { KAFKA_JARS } from './jar-list.js';
 import { fetchJars } from './jars.js';

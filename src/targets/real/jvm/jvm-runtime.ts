@@ -1,4 +1,4 @@
-import { LOOPBACK } from '../../../kernel/address.js';
+import { LOOPBACK } from '../../../base/address.js';
 import type { Runtime } from '../runtime.js';
 import type { KafkaJava } from './java.js';
 import { JvmNode, logDirectoryIn } from './jvm-node.js';

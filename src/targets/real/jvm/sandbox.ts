@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { KafkaDoubleError } from '../../../kernel/errors.js';
-import { Janitor } from '../../../kernel/janitor.js';
+import { KafkaDoubleError } from '../../../base/errors.js';
+import { Janitor } from '../../../sim/processes/janitor.js';
 
 export interface Child {
   /** Its exit code: null after a signal, or if it could not be started. */

@@ -1,5 +1,5 @@
 import { connect, type Socket } from 'node:net';
-import type { Address } from '../../../kernel/address.js';
+import type { Address } from '../../../base/address.js';
 import { type Sender, senderAfterSasl } from './sender.js';
 
 /** A stalled link carries no bytes. A cut one does not even tell that the other end has closed. */

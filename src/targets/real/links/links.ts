@@ -1,5 +1,5 @@
 import { type AddressInfo, createServer, type Server } from 'node:net';
-import type { Address } from '../../../kernel/address.js';
+import type { Address } from '../../../base/address.js';
 import { close, listen } from '../ports.js';
 import { Link, type LinkState } from './link.js';
 import type { Sender } from './sender.js';

@@ -1,4 +1,4 @@
-import { apiKey } from '../../../protocol/apis.js';
+import { apiKey } from '../../../kafka/protocol/apis.js';
 
 /** The node behind a connection between nodes. */
 export interface Sender {

@@ -1,0 +1,94 @@
+import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
+import { type Address, formatAddress, LOOPBACK } from '../../base/address.js';
+import { InvalidOptionError } from '../../base/errors.js';
+import type { Wire, WireListener } from '../../sim/net/wire.js';
+import { outsideProcesses } from '../../sim/node/current-process.js';
+
+const NOT_THIS_MACHINE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EINVAL', 'ENOTFOUND', 'EAI_AGAIN'];
+
+/** A listening socket, on loopback unless it is told otherwise. */
+export class TcpListener {
+  private readonly sockets = new Set<Socket>();
+  private isUsed = false;
+
+  private constructor(private readonly server: Server) {}
+
+  /** Port 0 takes any free one. */
+  static open(
+    port: number,
+    accept: (socket: Socket) => void,
+    { host = LOOPBACK, portOption = 'port' } = {},
+  ): Promise<TcpListener> {
+    return new Promise((resolve, reject) => {
+      const server = createServer({ noDelay: true, allowHalfOpen: true });
+      const listener = new TcpListener(server);
+      server.on('connection', (socket) => {
+        listener.track(socket);
+        accept(socket);
+      });
+      server.on('error', (error: NodeJS.ErrnoException) => {
+        const why = error.code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${error.code})`;
+        const advice = 'Choose another, or leave the option out to get free ports';
+        if (NOT_THIS_MACHINE.includes(String(error.code))) {
+          reject(new InvalidOptionError('host', `${host} is not an address of this machine (${error.code})`));
+        } else if (port === 0) reject(error);
+        else reject(new InvalidOptionError(portOption, `${formatAddress({ host, port })} ${why}. ${advice}`));
+      });
+      outsideProcesses(() => server.listen({ port, host, exclusive: true }, () => resolve(listener)));
+    });
+  }
+
+  get address(): Address {
+    const { address, port } = this.server.address() as AddressInfo;
+    return { host: address, port };
+  }
+
+  close(): void {
+    this.server.close();
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  /**
+   * Closes, but keeps the port taken if a client has been here. The threads of a crashed native client go on dialling
+   * it, and must not reach the next cluster that would get it.
+   */
+  retire(): void {
+    if (!this.isUsed) {
+      this.close();
+      return;
+    }
+    for (const socket of this.sockets) socket.destroy();
+    this.server.removeAllListeners('connection');
+    this.server.on('connection', (socket) => socket.destroy());
+    this.server.unref();
+  }
+
+  private track(socket: Socket): void {
+    this.isUsed = true;
+    this.sockets.add(socket);
+    // 'close' follows an error, and says all that matters.
+    socket.on('error', () => {}).on('close', () => this.sockets.delete(socket));
+  }
+}
+
+export function tcpWire(socket: Socket): Wire {
+  return {
+    write(pieces) {
+      if (!socket.writable) return true;
+      const isSplit = pieces.length > 1;
+      if (isSplit) socket.cork();
+      for (const piece of pieces) socket.write(piece);
+      if (isSplit) socket.uncork();
+      return !socket.writableNeedDrain;
+    },
+    setReading: (reading) => (reading ? socket.resume() : socket.pause()),
+    close: () => socket.destroySoon(),
+  };
+}
+
+export function reportTo(listener: WireListener, socket: Socket, act: (task: () => void) => void): void {
+  const hungUp = () => act(() => listener.hungUp());
+  socket.on('data', (chunk) => act(() => listener.received(chunk)));
+  socket.on('drain', () => act(() => listener.drained()));
+  socket.on('end', hungUp).on('close', hungUp);
+}

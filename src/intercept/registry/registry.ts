@@ -1,0 +1,53 @@
+import { LOOPBACK } from '../../base/address.js';
+import { schemaCodec } from '../../registry/codec.js';
+import { readSubmission } from '../../registry/rest/call.js';
+import { Store } from '../../registry/store/store.js';
+import { Gateway } from './gateway.js';
+import type { RegistryHost } from './host.js';
+import { registryFault } from './rules.js';
+import { listen } from './transport/http-server.js';
+import { mountOnNock } from './transport/nock-mount.js';
+import type { SchemaCodec, SchemaCodecOptions, SchemaRegistry, SchemaRegistryOptions } from './types.js';
+
+export interface OpenRegistry {
+  /** It trusts its arguments. */
+  readonly registry: SchemaRegistry;
+  close(): void;
+}
+
+export async function openRegistry(host: RegistryHost, options: SchemaRegistryOptions): Promise<OpenRegistry> {
+  const store = new Store();
+  const gateway = new Gateway(host, store);
+  const server = await listen(options.host ?? LOOPBACK, options.port ?? 0, gateway.serve);
+  let unmount: (() => void) | undefined;
+  try {
+    if (options.url !== undefined) unmount = mountOnNock(new URL(options.url), host, gateway.serve);
+  } catch (error) {
+    server.close();
+    throw error;
+  }
+  host.offer(server.port, server.inMemory);
+
+  const registry: SchemaRegistry = {
+    url: options.url ?? server.url,
+    directUrl: server.url,
+    async register(subject, schema, { type, references } = {}) {
+      const text = typeof schema === 'string' ? schema : JSON.stringify(schema);
+      const { id, version } = store.register(subject, readSubmission({ schema: text, schemaType: type, references }));
+      return { id, version };
+    },
+    setCompatibility: async (compatibilityLevel, subject) => store.settings.update(subject, { compatibilityLevel }),
+    subjects: async () => store.catalog.subjects(),
+    codec: <Decoded>(subject?: string, codecOptions: SchemaCodecOptions = {}) =>
+      schemaCodec(store.catalog, subject, codecOptions) as SchemaCodec<Decoded>,
+    onRequest: (operation, match) => registryFault(host, gateway.requestRules, 'onRequest', operation, match),
+    onResponse: (operation, match) => registryFault(host, gateway.responseRules, 'onResponse', operation, match),
+  };
+  return {
+    registry,
+    close() {
+      unmount?.();
+      server.close();
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { KafkaDoubleError } from '../../base/errors.js';
+import type { ListenerSet } from '../../intercept/kafka/listener-set.js';
+import { Incarnation } from './incarnation.js';
+import type { Janitor } from './janitor.js';
+import type { ClientPlan, ProcessHost } from './process-host.js';
+import type { SpawnOptions } from './types.js';
+
+const KEPT_STDOUT_CHARS = 16 * 1024 * 1024;
+const KEPT_STDERR_CHARS = 4000;
+const DYING_HOLD_MS = 1000;
+/** Elsewhere a child leads a process group, so that a signal also reaches what a wrapper script started. */
+const HAS_GROUPS = process.platform !== 'win32';
+
+interface Command extends Omit<SpawnOptions, 'client'> {
+  readonly client: ClientPlan;
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly janitor: Janitor;
+}
+
+/** One run of a real child process, driven by real signals. */
+export class SpawnedProcess extends Incarnation<string> {
+  readonly livesInRealTime = true;
+  private child: ChildProcess | undefined;
+  private stdout = '';
+  private stderr = '';
+  private wasAskedToStop = false;
+
+  constructor(
+    name: string,
+    host: ProcessHost,
+    private readonly command: Command,
+  ) {
+    super(name, host);
+  }
+
+  terminate(): void {
+    this.wasAskedToStop = true;
+    this.record('stopping');
+    this.signal('SIGTERM');
+  }
+
+  /** It is killed at once and gone a little later. A restart has to wait for that, so the clock does too. */
+  override holdMs(): number | undefined {
+    return !this.isAlive && this.child ? DYING_HOLD_MS : undefined;
+  }
+
+  describe(): string {
+    const lastLine = this.stderr.trimEnd().split('\n').at(-1);
+    return lastLine
+      ? `is running (in real time). The last line of its stderr: ${lastLine}`
+      : 'is running (in real time)';
+  }
+
+  protected begin(listenerSet: ListenerSet): void {
+    const { command, args, cwd, env, client, janitor } = this.command;
+    const child = spawn(command, args, {
+      cwd,
+      env: { ...process.env, ...client.settingsAt(listenerSet).env, ...env },
+      stdio: ['ignore', 'pipe', 'pipe'],
+      detached: HAS_GROUPS,
+      windowsHide: true,
+    });
+    this.child = child;
+    const { target } = this;
+    if (target !== undefined) janitor.watch(target);
+    child.stdout.setEncoding('utf8').on('data', (text) => {
+      this.stdout = (this.stdout + text).slice(-KEPT_STDOUT_CHARS);
+    });
+    child.stderr.setEncoding('utf8').on('data', (text) => {
+      this.stderr = (this.stderr + text).slice(-KEPT_STDERR_CHARS);
+    });
+    child.on('error', (cause: NodeJS.ErrnoException) => {
+      const hint =
+        cause.code === 'ENOENT' ? ' Check the command and `cwd`. No shell runs it, so give arguments apart.' : '';
+      const error = new KafkaDoubleError(`${this.name} could not be started: ${cause.message}.${hint}`, { cause });
+      this.host.act(() => this.end({ change: 'threw', code: 127, error, reason: cause.message }));
+    });
+    // What it left running would keep its pipes open.
+    child.on('exit', () => this.signal('SIGKILL'));
+    child.on('close', (code, signal) => {
+      if (target !== undefined) janitor.forget(target);
+      this.child = undefined;
+      this.host.act(() => this.exit(code, signal));
+    });
+  }
+
+  protected halt(): void {
+    if (this.child) this.signal('SIGKILL');
+    else this.gone.resolve(this.ending?.code ?? null);
+  }
+
+  protected pauseChanged(): void {
+    this.signal(this.isPaused ? 'SIGSTOP' : 'SIGCONT');
+  }
+
+  private exit(code: number | null, signal: string | null): void {
+    if (code === 0 && this.isAlive) this.result.resolve(this.stdout);
+    const reason = signal ?? `code ${code}`;
+    if (code === 0 || this.wasAskedToStop) this.end({ change: 'exited', code, ...(code === 0 ? {} : { reason }) });
+    else {
+      const error = new KafkaDoubleError(`${this.name} ended with ${reason}.\n${this.stderr}`.trimEnd());
+      this.end({ change: 'threw', code, error, reason });
+    }
+    this.gone.resolve(this.ending?.code ?? null);
+  }
+
+  private get target(): number | undefined {
+    const pid = this.child?.pid;
+    return pid !== undefined && HAS_GROUPS ? -pid : pid;
+  }
+
+  private signal(signal: NodeJS.Signals): void {
+    const { target } = this;
+    try {
+      if (target !== undefined) process.kill(target, signal);
+    } catch (error) {
+      // It has just ended. macOS says EPERM of a group of zombies.
+      if (!['ESRCH', 'EPERM'].includes(String((error as NodeJS.ErrnoException).code))) throw error;
+    }
+  }
+}

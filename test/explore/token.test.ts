@@ -1,0 +1,64 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { formatToken, parseToken } from '../../src/explore/token.js';
+
+// Users keep tokens. This one was printed by format 1, and must always read the same.
+const FORMAT_1 =
+  'kd1:3fa9c2:-7:1893456000000:crash,billing,before,OffsetCommit,2+error,my%20app%2C%20v2,after,Produce,1,REQUEST_TIMED_OUT+pause,billing,at,paid%3A%20%27card%27,13';
+
+describe('a replay token', () => {
+  test('of format 1 reads as it was written', () => {
+    const replay = parseToken(FORMAT_1, 'replay');
+    expect(replay).toEqual({
+      exploration: '3fa9c2',
+      seed: -7,
+      now: Date.UTC(2030, 0, 1),
+      schedule: [
+        { kind: 'crash', process: 'billing', phase: 'before', name: 'OffsetCommit', occurrence: 2 },
+        {
+          kind: 'error',
+          process: 'my app, v2',
+          phase: 'after',
+          name: 'Produce',
+          occurrence: 1,
+          error: 'REQUEST_TIMED_OUT',
+        },
+        { kind: 'pause', process: 'billing', phase: 'at', name: "paid: 'card'", occurrence: 13 },
+      ],
+    });
+    expect(formatToken(replay)).toBe(FORMAT_1);
+  });
+
+  test('keeps any name, in characters that mean nothing to a shell', () => {
+    const name = fc.string({ minLength: 1, unit: 'grapheme' });
+    const property = fc.property(name, name, fc.integer(), (process, point, seed) => {
+      const schedule = [{ kind: 'crash', process, phase: 'at', name: point, occurrence: 1 }];
+      const replay = { exploration: 'abc123', seed, now: undefined, schedule };
+      expect(formatToken(replay)).toMatch(/^[\w%+,.:-]+$/);
+      expect(parseToken(formatToken(replay), 'replay')).toEqual(replay);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+
+  test.for([` ${FORMAT_1}\r\n`, `"${FORMAT_1}"`, `\uFEFFKAFKA_DOUBLE_REPLAY='${FORMAT_1}'`])(
+    'may be pasted as %j',
+    (text) => {
+      expect(parseToken(text, 'replay')).toEqual(parseToken(FORMAT_1, 'replay'));
+    },
+  );
+
+  test.for([
+    ['nonsense', 'is not a replay token'],
+    [42, 'is not a replay token'],
+    ['kd2:abc:0::none', 'has format 2, and this release reads 1'],
+    [FORMAT_1.slice(0, 50), 'is damaged'],
+    ['kd1:abc:0::explode,app,before,Produce,1', 'is damaged'],
+    ['kd1:abc:0::crash,app,before,Prodce,1', 'is damaged'],
+    ['kd1:abc:0::error,app,before,Produce,1,constructor', 'is damaged'],
+    ['kd1:abc:0::lost-response,app,at,paid,1', 'is damaged'],
+    ['kd1:abc:0::error,app,answered,Produce,1,REQUEST_TIMED_OUT', 'is damaged'],
+    ['kd1:abc:0::crash,%E0%A4,before,Produce,1', 'is damaged'],
+  ])('%j is refused', ([text, message]) => {
+    expect(() => parseToken(text, 'replay')).toThrow(message);
+  });
+});
