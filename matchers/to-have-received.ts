@@ -17,8 +17,8 @@ export async function toHaveReceived(
   options: WaitOptions = {},
 ): Promise<MatcherResult> {
   const matcher = 'toHaveReceived';
-  const { bed, context } = requireCluster(matcher, received);
-  const requests = new ReceivedRequests(api, match, bed.faultHost);
+  const { names, context } = requireCluster(matcher, received);
+  const requests = new ReceivedRequests(api, match, names);
   checkOptions(options);
 
   // No request matches a misspelt name, which would make a claim of none true.
@@ -26,12 +26,12 @@ export async function toHaveReceived(
     const { topic, group, process } = requests.criteria;
     if (topic !== undefined) await requireKnownTopic(context.admin, topic);
     if (group !== undefined) await requireGroup(context, group);
-    if (process !== undefined && !bed.processes.named(process)) {
+    if (process !== undefined && !names.hasProcess(process)) {
       throw new KafkaDoubleError(`No process is called "${process}". Give it that name in run() or spawn().`);
     }
   };
   const judge = async (): Promise<Judgement> => {
-    const { count, nearMisses } = requests.countIn(bed.history);
+    const { count, nearMisses } = requests.countIn(context.runtime.history);
     const { times } = requests;
     if (count === 0) await requireKnownNames();
     const explain = () => {

@@ -32,10 +32,7 @@ export type {
   RegisterOptions,
   RegistryFault,
   RegistryMatch,
-  RegistryOperation,
-  RegistryRequest,
   RegistryRule,
-  SchemaCodecOptions,
   SchemaRegistry,
   SchemaRegistryOptions,
 } from './intercept/registry/types.js';
@@ -53,6 +50,8 @@ export type {
 export type { ApiName } from './kafka/protocol/apis.js';
 export type { ErrorName } from './kafka/protocol/error-codes.js';
 export type { MetadataLogRecord } from './kafka/protocol/metadata-records.js';
+export type { SchemaCodecOptions } from './registry/codec.js';
+export type { RegistryOperation, RegistryRequest } from './registry/rest/request.js';
 export type { ClientOptions, ClientSettings } from './sim/processes/client-settings.js';
 export { crashPoint } from './sim/processes/crash-point.js';
 export type { App, AppContext, Process, RunOptions, SpawnOptions } from './sim/processes/types.js';

@@ -1,31 +1,34 @@
+import type { RegistryHost } from '../intercept/registry/host.js';
 import { openRegistry } from '../intercept/registry/registry.js';
 import type { SchemaRegistry, SchemaRegistryOptions } from '../intercept/registry/types.js';
 import { SCHEMA_TYPES } from '../registry/formats/parse.js';
 import { LEVELS } from '../registry/store/compatibility.js';
 import { outsideProcesses } from '../sim/node/current-process.js';
 import { checkChoice, checkInteger, checkKeys, invalid } from './handles/arguments.js';
-import { createRegistryHost } from './registry-host.js';
-import type { TestBed } from './test-bed.js';
+import type { Lifecycle } from './lifecycle.js';
 
 /** `kafka.schemaRegistry`. The same options give the same registry. */
-export function schemaRegistries(bed: TestBed): (options?: SchemaRegistryOptions) => Promise<SchemaRegistry> {
+export function schemaRegistries(
+  host: RegistryHost,
+  lifecycle: Pick<Lifecycle, 'assertNotStopped' | 'addServer'>,
+): (options?: SchemaRegistryOptions) => Promise<SchemaRegistry> {
   const opened = new Map<string, Promise<SchemaRegistry>>();
 
   async function open(options: SchemaRegistryOptions): Promise<SchemaRegistry> {
-    const { registry, close } = await openRegistry(createRegistryHost(bed), options);
+    const { registry, close } = await openRegistry(host, options);
     try {
-      bed.assertNotStopped();
+      lifecycle.assertNotStopped();
     } catch (error) {
       close();
       throw error;
     }
-    bed.closers.push(close);
+    lifecycle.addServer(close);
     return checkingArguments(registry);
   }
 
   return async (options = {}) => {
     checkOptions(options);
-    bed.assertNotStopped();
+    lifecycle.assertNotStopped();
     const key = JSON.stringify([options.url, options.host, options.port || undefined]);
     const registry = opened.get(key) ?? outsideProcesses(() => open(options));
     opened.set(key, registry);

@@ -37,14 +37,14 @@ export async function serve(line: CommandLine, terminal: Terminal): Promise<void
     const directory = line.text('client-config');
     if (directory !== undefined) writeClientConfig(directory, kafka.clientSettings());
 
-    const { main, settings } = cluster.bed;
+    const { listeners, security } = cluster.status;
     const announcement = [
       kafka.brokers.join(','),
       ...(control ? [`control ${control.url}`] : []),
       ...(registry ? [`registry ${registry.url}`] : []),
-      ...settings.layout.listeners.slice(1).map((one) => `listener ${one.name} ${main.addressesOf(one).join(',')}`),
+      ...listeners.slice(1).map(({ name, addresses }) => `listener ${name} ${addresses.join(',')}`),
     ];
-    if (lacksUsers(settings.blueprint.security)) terminal.warn(NO_USERS);
+    if (lacksUsers(security)) terminal.warn(NO_USERS);
     if (!isLoopback(options.host)) terminal.warn(exposure(options, control !== undefined));
     terminal.print(announcement.join('\n'));
 

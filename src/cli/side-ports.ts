@@ -1,15 +1,15 @@
-import type { StartedCluster } from '../api/start-kafka.js';
 import { type Address, formatAddress, parseAddress } from '../base/address.js';
 import { InvalidOptionError } from '../base/errors.js';
 import { dialledHost } from '../intercept/net/layout.js';
 import { startControlServer } from './control/control-server.js';
 import { controlRoutes } from './control/routes.js';
+import type { ServedCluster } from './control/served-cluster.js';
 import type { FlagName } from './flags.js';
 import type { NetworkOptions } from './network-options.js';
 import { portError } from './start-errors.js';
 
 export async function openControlPort(
-  cluster: StartedCluster,
+  cluster: ServedCluster,
   { host, advertise = host }: NetworkOptions,
   port: number,
 ) {
@@ -23,7 +23,7 @@ export async function openControlPort(
 }
 
 /** It closes with the cluster. */
-export function openRegistryPort({ kafka }: StartedCluster, { host }: NetworkOptions, port: number) {
+export function openRegistryPort({ kafka }: ServedCluster, { host }: NetworkOptions, port: number) {
   return kafka.schemaRegistry({ host, port }).catch((error) => {
     const code = error instanceof InvalidOptionError && /listen (E[A-Z]+)/.exec(error.problem)?.[1];
     throw code ? cannotListen('registry-port', { host, port }, code) : error;

@@ -42,10 +42,12 @@ function circumstances({ faults }: Failure): string {
   return faults.length === 0 ? 'with no fault at all' : `when ${faults.join(', and then ')}`;
 }
 
-/** The timeline follows, so the error's own account of the last events is left out. */
+/** The timeline follows, so the error's own last events are left out. The output of processes, before them, stays. */
 function explain(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
-  const place = error.stack?.split('\n').find((line) => /^\s+at /.test(line) && !/node_modules|[ (]node:/.test(line));
+  // The message may quote what a process printed, with stack traces of its own.
+  const frames = error.stack?.replace(error.message, '').split('\n');
+  const place = frames?.find((line) => /^\s+at /.test(line) && !/node_modules|[ (]node:/.test(line));
   const message = error.message.replace(/\n+Last events:[\s\S]*/, '');
   return place === undefined || error instanceof KafkaDoubleError ? message : `${message}\n${place}`;
 }

@@ -5,10 +5,10 @@ import { OPTION_KEYS, readSettings } from '../api/settings.js';
 import { KafkaDoubleError, UnsupportedOnTargetError } from '../base/errors.js';
 import { Random } from '../base/random.js';
 import { realNow } from '../sim/time/real-time.js';
+import { Cancellation } from './cancellation.js';
 import { describePlan } from './describe.js';
 import { ExplorationError } from './exploration-error.js';
 import { explorationId } from './identity.js';
-import { Oversight } from './oversight.js';
 import { progressPrinter } from './progress.js';
 import { type Run, runOnce } from './run.js';
 import { Search } from './search.js';
@@ -43,9 +43,9 @@ export async function explore(scenario: Scenario, options: ExploreOptions = {}):
   const seed = replayed?.seed ?? settings.seed;
   const now = hasOwnTime ? (replayed?.now ?? settings.now ?? Date.now()) : undefined;
   const cluster: KafkaOptions = { ...given, seed, ...(now === undefined ? {} : { now }) };
-  const toFailure = ({ schedule, struck, failure, chance }: Run): Failure => ({
-    replay: formatToken({ exploration, seed, now: chance ? undefined : now, schedule }),
-    faults: [...struck],
+  const toFailure = ({ schedule, idSeed, injected, failure, chance }: Run): Failure => ({
+    replay: formatToken({ exploration, idSeed, seed, now: chance ? undefined : now, schedule }),
+    faults: [...injected],
     error: failure?.error,
     timeline: failure?.timeline ?? '',
   });
@@ -55,13 +55,15 @@ export async function explore(scenario: Scenario, options: ExploreOptions = {}):
     if (!html) return report;
     const error = new ExplorationError(report);
     const evidence = { html, signal, message: error.message };
-    if (!offerEvidence(evidence)) saveEvidence(`explore ${exploration} ${failed[0]?.struck}`, evidence, error);
+    if (!offerEvidence(evidence)) saveEvidence(`explore ${exploration} ${failed[0]?.injected}`, evidence, error);
     throw error;
   };
 
   if (replayed) {
-    const oversight = new Oversight(signal);
-    const run = await runOnce(scenario, cluster, replayed.schedule, oversight).finally(() => oversight.finish());
+    const cancellation = new Cancellation(signal);
+    const run = await runOnce(scenario, cluster, replayed.schedule, cancellation, replayed.idSeed).finally(() =>
+      cancellation.finish(),
+    );
     assertFits(run);
     return conclude(1, ['Only one run was replayed.'], run.chance ? [run.chance] : [], run.failure ? [run] : []);
   }
@@ -72,17 +74,17 @@ export async function explore(scenario: Scenario, options: ExploreOptions = {}):
       "each run needs a fresh cluster. Use the target 'real'",
     );
   }
-  const oversight = new Oversight(signal);
+  const cancellation = new Cancellation(signal);
   const search = new Search({
     kinds: [...new Set(faults)],
     depth,
     maxRuns,
     all,
     random: new Random(seed).fork('explore'),
-    run: (schedule) => runOnce(scenario, cluster, schedule, oversight),
+    run: (schedule) => runOnce(scenario, cluster, schedule, cancellation),
     onProgress: progressPrinter(realNow, console.warn),
   });
-  await search.explore().finally(() => oversight.finish());
+  await search.explore().finally(() => cancellation.finish());
   return conclude(search.runs, search.gaps, [...search.chances], search.failures);
 }
 

@@ -1,93 +1,92 @@
-import { describeRequest } from '../history/describe-request.js';
-import type { History } from '../history/history.js';
-import { isIdle } from '../history/idle.js';
-import { errorCodesIn } from '../history/parts.js';
-import { printable } from '../history/words.js';
-import { expectsResponse, type Request, type Response } from '../kafka/protocol/apis.js';
-import { isLookup, type Phase, type SeenPoint } from './schedule.js';
+import { KafkaOperation } from '../intercept/kafka/operation.js';
+import type { Operation } from '../intercept/operation.js';
+import type { Phase, SeenPoint } from './schedule.js';
 
 /** Kafka's default for `group.consumer.session.timeout.ms`, and for a client's own session. */
 const DEFAULT_SESSION_MS = 45_000;
 
-interface Course {
-  /** How many of each API have succeeded, and how often each crash point was passed. */
+interface Membership {
+  readonly groupId: string;
+  readonly sessionMs: number;
+}
+
+interface ProcessState {
+  /** By protocol and name: how many operations have succeeded, and how often each crash point was passed. */
   readonly counts: Map<string, number>;
   previous: string | undefined;
-  membership: { groupId: string; sessionMs: number } | undefined;
+  membership: Membership | undefined;
 }
 
 /** Follows each process through a run, and names the points that it comes by. */
 export class PointFinder {
-  private readonly courses = new Map<string, Course>();
-
-  constructor(private readonly history: History) {}
+  private readonly states = new Map<string, ProcessState>();
 
   groupOf(process: string): string | undefined {
-    return this.courseOf(process).membership?.groupId;
+    return this.stateOf(process).membership?.groupId;
   }
 
   sessionMsOf(process: string): number {
-    return this.courseOf(process).membership?.sessionMs ?? DEFAULT_SESSION_MS;
+    return this.stateOf(process).membership?.sessionMs ?? DEFAULT_SESSION_MS;
   }
 
   /** A restarted process is a member of nothing yet. */
   restarted(process: string): void {
-    Object.assign(this.courseOf(process), { previous: undefined, membership: undefined });
+    Object.assign(this.stateOf(process), { previous: undefined, membership: undefined });
   }
 
-  before(process: string, request: Request): SeenPoint | undefined {
-    if (isIdle(request)) return undefined;
-    return this.exchangePoint(process, 'before', request, (this.courseOf(process).counts.get(request.api) ?? 0) + 1);
+  before(process: string, operation: Operation): SeenPoint | undefined {
+    if (operation.protocol === 'crash-point') return this.complete(process, 'at', operation);
+    return operation.isRoutine ? undefined : this.next(process, 'before', operation);
   }
 
-  /** To be called once for each request that the broker has answered. */
-  after(process: string, request: Request, response: Response | undefined): SeenPoint | undefined {
-    const isHeartbeat = request.api.endsWith('Heartbeat') && isIdle(request);
-    if (isHeartbeat || isIdle(request, response) || errorCodesIn(response).length > 0) return undefined;
-    const course = this.courseOf(process);
-    if (request.api === 'JoinGroup')
-      course.membership = { groupId: request.body.groupId, sessionMs: request.body.sessionTimeoutMs };
-    if (request.api === 'ConsumerGroupHeartbeat')
-      course.membership = { groupId: request.body.groupId, sessionMs: DEFAULT_SESSION_MS };
-    const point = this.exchangePoint(process, 'after', request, this.count(course, request.api));
-    if (!isLookup(point)) course.previous = point.label;
+  /** To be called once for each operation that its server has answered. */
+  after(process: string, operation: Operation, answer: unknown): SeenPoint | undefined {
+    if (!operation.madeProgress(answer)) return undefined;
+    const state = this.stateOf(process);
+    state.membership = membershipFrom(operation) ?? state.membership;
+    return this.complete(process, 'after', operation);
+  }
+
+  /** Names a point, and counts its operation as done. */
+  private complete(process: string, phase: Phase, operation: Operation): SeenPoint {
+    const state = this.stateOf(process);
+    const point = this.next(process, phase, operation);
+    state.counts.set(countKey(operation), point.occurrence);
+    if (!point.isLookup) state.previous = point.label;
     return point;
   }
 
-  at(process: string, name: string): SeenPoint {
-    const course = this.courseOf(process);
-    const label = `crashPoint('${printable(name)}')`;
-    const point = { ...this.common(process), phase: 'at', name, label, hasResponse: false } as const;
-    course.previous = label;
-    return { ...point, occurrence: this.count(course, label) };
-  }
-
-  private exchangePoint(process: string, phase: Phase, request: Request, occurrence: number): SeenPoint {
-    const label = describeRequest(request, (id) => this.history.topicName(id));
+  private next(process: string, phase: Phase, operation: Operation): SeenPoint {
+    const { counts, previous, membership } = this.stateOf(process);
+    const { name, label, isLookup, expectsAnswer } = operation;
     return {
-      ...this.common(process),
+      process,
       phase,
-      name: request.api,
-      occurrence,
+      name,
+      occurrence: (counts.get(countKey(operation)) ?? 0) + 1,
       label,
-      hasResponse: expectsResponse(request),
+      previous,
+      isLookup,
+      expectsAnswer,
+      errors: phase === 'at' ? [] : operation.transientErrors(phase),
+      isGroupMember: membership !== undefined,
     };
   }
 
-  private common(process: string): Pick<SeenPoint, 'process' | 'previous' | 'isGroupMember'> {
-    const { previous, membership } = this.courseOf(process);
-    return { process, previous, isGroupMember: membership !== undefined };
+  private stateOf(process: string): ProcessState {
+    const state = this.states.get(process) ?? { counts: new Map(), previous: undefined, membership: undefined };
+    this.states.set(process, state);
+    return state;
   }
+}
 
-  private count({ counts }: Course, key: string): number {
-    const count = (counts.get(key) ?? 0) + 1;
-    counts.set(key, count);
-    return count;
-  }
+function countKey({ protocol, name }: Operation): string {
+  return `${protocol} ${name}`;
+}
 
-  private courseOf(process: string): Course {
-    const course = this.courses.get(process) ?? { counts: new Map(), previous: undefined, membership: undefined };
-    this.courses.set(process, course);
-    return course;
-  }
+function membershipFrom(operation: Operation): Membership | undefined {
+  if (!(operation instanceof KafkaOperation)) return undefined;
+  const { api, body } = operation.request;
+  if (api === 'JoinGroup') return { groupId: body.groupId, sessionMs: body.sessionTimeoutMs };
+  return api === 'ConsumerGroupHeartbeat' ? { groupId: body.groupId, sessionMs: DEFAULT_SESSION_MS } : undefined;
 }

@@ -1,17 +1,20 @@
 import type { KafkaOptions } from '../api/kafka.js';
 import { startCluster } from '../api/start-kafka.js';
 import { UnsupportedOnTargetError } from '../base/errors.js';
-import type { Oversight } from './oversight.js';
-import { Saboteur } from './saboteur.js';
+import type { Cancellation } from './cancellation.js';
+import { FaultInjector } from './fault-injector.js';
 import type { Schedule, SeenPoint } from './schedule.js';
+import { freshIdSeed } from './token.js';
 import type { Scenario } from './types.js';
 
 /** What came of running a scenario once. */
 export interface Run {
   readonly schedule: Schedule;
+  /** What its processes' random ids were drawn from. */
+  readonly idSeed: string;
   /** Those after its last fault. */
   readonly points: readonly SeenPoint[];
-  readonly struck: readonly string[];
+  readonly injected: readonly string[];
   readonly missed: Schedule;
   readonly failure: { readonly error: unknown; readonly timeline: string; html(): string } | undefined;
   /** Why the same schedule might go another way next time. */
@@ -22,17 +25,19 @@ export async function runOnce(
   scenario: Scenario,
   options: KafkaOptions,
   schedule: Schedule,
-  oversight: Oversight,
+  cancellation: Cancellation,
+  idSeed = freshIdSeed(),
 ): Promise<Run> {
-  const signal = oversight.ended;
+  const signal = cancellation.ended;
   signal.throwIfAborted();
-  oversight.cluster = await startCluster(options, { allowsUnusedRules: schedule.length > 0 });
-  const { kafka, bed, abandon } = oversight.cluster;
-  const saboteur = new Saboteur(bed, schedule);
-  bed.gate = saboteur;
+  const cluster = await startCluster(options, { allowsUnusedRules: schedule.length > 0, idSeed });
+  cancellation.cluster = cluster;
+  const { kafka, faultControl: control, abandon } = cluster;
+  const injector = new FaultInjector(control, schedule);
+  control.intercept(injector);
   const abort = () => {
-    saboteur.standDown();
-    bed.fail(signal.reason);
+    injector.stop();
+    control.effects.fail(signal.reason);
     // The scenario may never return, and its ports would keep the runner alive. The abort's reason is the error to tell.
     abandon().catch(() => {});
   };
@@ -41,10 +46,10 @@ export async function runOnce(
   try {
     signal.throwIfAborted();
     await scenario(kafka);
-    saboteur.standDown();
+    injector.stop();
     await kafka.stop();
   } catch (error) {
-    saboteur.standDown();
+    injector.stop();
     failure = { error, timeline: kafka.timeline(), html: () => kafka.timeline('html') };
     await abandon();
   } finally {
@@ -53,10 +58,10 @@ export async function runOnce(
   signal.throwIfAborted();
   if (failure?.error instanceof UnsupportedOnTargetError) throw failure.error;
 
-  const [talker] = bed.outsideTalkers;
+  const [talker] = control.outsideTalkers;
   let chance = talker === undefined ? undefined : `${talker} talks to a server outside the cluster`;
-  if (saboteur.hasSeenRealTime) chance = 'a client lives in real time';
-  if (!bed.driver.clock.skips) chance = 'time is real';
-  const { points, struck, missed } = saboteur;
-  return { schedule, points, struck, missed, failure, chance };
+  if (injector.hasSeenRealTime) chance = 'a client lives in real time';
+  if (!control.isTimeSimulated) chance = 'time is real';
+  const { points, injected, missed } = injector;
+  return { schedule, idSeed, points, injected, missed, failure, chance };
 }

@@ -1,16 +1,11 @@
-import type { ErrorName } from '../kafka/protocol/error-codes.js';
+import type { Failure } from '../intercept/operation.js';
 import type { FaultKind } from './types.js';
 
-/**
- * - `before`: the request has been sent, and not applied.
- * - `after`: it has been applied, and the client has not heard.
- * - `answered`: the client has heard, and has done all that it can do without Kafka or time.
- * - `at`: a `crashPoint`.
- */
+/** The pipeline's phases, and `at` for a `crashPoint`. */
 export const PHASES = ['before', 'at', 'after', 'answered'] as const;
 export type Phase = (typeof PHASES)[number];
 
-/** Where each fault can strike, and lead somewhere that it does not lead from a neighbouring phase. */
+/** The phases in which each fault is tried. In any other it cannot happen, or equals itself in a neighbouring phase. */
 export const PHASES_OF: Record<FaultKind, readonly Phase[]> = {
   crash: PHASES,
   pause: ['before', 'at', 'after'],
@@ -32,7 +27,7 @@ export interface Point {
 
 export interface PlannedFault extends Point {
   readonly kind: FaultKind;
-  readonly error?: ErrorName;
+  readonly error?: Failure['error'];
 }
 
 /** The faults of one run, in the order in which they strike. */
@@ -44,15 +39,13 @@ export interface SeenPoint extends Point {
   readonly label: string;
   /** The label of what the process last finished. */
   readonly previous: string | undefined;
-  readonly hasResponse: boolean;
+  readonly isLookup: boolean;
+  readonly expectsAnswer: boolean;
+  /** What a healthy server may answer here. */
+  readonly errors: readonly Failure['error'][];
   readonly isGroupMember: boolean;
 }
 
 export function pointKey({ process, phase, name, occurrence }: Point): string {
   return JSON.stringify([process, phase, name, occurrence]);
-}
-
-/** Housekeeping, which says little about how far a process has come. */
-export function isLookup({ phase, name }: Point): boolean {
-  return phase !== 'at' && (name === 'Metadata' || name === 'FindCoordinator');
 }

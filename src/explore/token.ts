@@ -1,20 +1,30 @@
+import { randomBytes } from 'node:crypto';
 import { inspect } from 'node:util';
 import { InvalidOptionError } from '../base/errors.js';
 import { API_NAMES } from '../kafka/protocol/apis.js';
-import { type ErrorName, Errors } from '../kafka/protocol/error-codes.js';
+import { Errors } from '../kafka/protocol/error-codes.js';
 import { PHASES_OF, type PlannedFault, type Schedule } from './schedule.js';
 import { FAULT_KINDS } from './types.js';
 
 const FORMAT_VERSION = 1;
+const EXPLORATION_DIGITS = 6;
+const ID_SEED_BYTES = 6;
 
 /** All that it takes to run one failure again. */
 export interface Replay {
   /** Tells the exploration that made it from others in the same test run. */
   readonly exploration: string;
+  /** What the run's random ids were drawn from, in hex. A token without one is replayed with a fresh one. */
+  readonly idSeed?: string;
   readonly seed: number;
   /** Absent where the run depended on real time. */
   readonly now: number | undefined;
   readonly schedule: Schedule;
+}
+
+/** Independent of `seed` and `now`, so that a run's ids never collide with what another run left in a database. */
+export function freshIdSeed(): string {
+  return randomBytes(ID_SEED_BYTES).toString('hex');
 }
 
 /** Leaves nothing that a shell or this format would take for its own. */
@@ -22,12 +32,12 @@ function escapeName(name: string): string {
   return encodeURIComponent(name).replace(/[!'()*~]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
-/** `kd1:<exploration>:<seed>:<now>:<fault>+<fault>`, where a fault is `kind,process,phase,name,occurrence[,error]`. */
-export function formatToken({ exploration, seed, now, schedule }: Replay): string {
+/** `kd1:<exploration><id seed>:<seed>:<now>:<fault>+<fault>`, where a fault is `kind,process,phase,name,occurrence[,error]`. */
+export function formatToken({ exploration, idSeed = '', seed, now, schedule }: Replay): string {
   const faults = schedule.map(({ kind, process, phase, name, occurrence, error }) =>
     [kind, escapeName(process), phase, escapeName(name), occurrence, ...(error ? [error] : [])].join(','),
   );
-  return [`kd${FORMAT_VERSION}`, exploration, seed, now ?? '', faults.join('+') || 'none'].join(':');
+  return [`kd${FORMAT_VERSION}`, exploration + idSeed, seed, now ?? '', faults.join('+') || 'none'].join(':');
 }
 
 export function parseToken(token: unknown, option: string): Replay {
@@ -41,10 +51,11 @@ export function parseToken(token: unknown, option: string): Replay {
   if (Number(version) !== FORMAT_VERSION)
     refuse(`has format ${version}, and this release reads ${FORMAT_VERSION}. Upgrade kafka-double.`);
   const damaged = () => refuse('is damaged. Copy the whole token, on one line.');
-  const [, exploration = '', seed, now, faults = ''] =
+  const [, digits = '', seed, now, faults = ''] =
     /^kd\d+:([\da-f]+):(-?\d{1,15}):(\d{0,15}):([^:\s]+)$/.exec(text) ?? damaged();
   const schedule = faults === 'none' ? [] : faults.split('+').map((fault) => parseFault(fault) ?? damaged());
-  return { exploration, seed: Number(seed), now: now ? Number(now) : undefined, schedule };
+  const [exploration, idSeed] = [digits.slice(0, EXPLORATION_DIGITS), digits.slice(EXPLORATION_DIGITS)];
+  return { exploration, ...(idSeed && { idSeed }), seed: Number(seed), now: now ? Number(now) : undefined, schedule };
 }
 
 function parseFault(text: string): PlannedFault | undefined {
@@ -57,7 +68,7 @@ function parseFault(text: string): PlannedFault | undefined {
   if (phase !== 'at' && !API_NAMES.some((api) => api === name)) return undefined;
   try {
     const point = { process: decodeURIComponent(String(process)), phase, name: decodeURIComponent(String(name)) };
-    return { kind, ...point, occurrence: Number(occurrence), ...(error ? { error: error as ErrorName } : {}) };
+    return { kind, ...point, occurrence: Number(occurrence), ...(error ? { error } : {}) };
   } catch {
     return undefined;
   }

@@ -1,7 +1,18 @@
 import { KafkaDoubleError } from '../base/errors.js';
-import type { SchemaCodec, SchemaCodecOptions } from '../intercept/registry/types.js';
 import { messageOf } from './errors.js';
 import type { Catalog, Version } from './store/catalog.js';
+
+export interface SchemaCodecOptions {
+  /** The version to encode with. By default the latest, at each record. */
+  version?: number;
+  /** The Protobuf message to encode, such as `'Order.Line'`. By default the file's first. */
+  message?: string;
+}
+
+export interface SchemaCodec<Decoded = unknown> {
+  encode(value: unknown): Buffer;
+  decode(bytes: Buffer): Decoded;
+}
 
 const MAGIC_BYTE = 0;
 const HEADER_BYTES = 5;

@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { authorityCertificate, serverCertificate } from '../../src/intercept/net/tls/authority.js';
-import { FaultStage } from '../../src/intercept/rules/fault-stage.js';
+import { Pipeline } from '../../src/intercept/pipeline.js';
 import { createRequest } from '../../src/kafka/protocol/apis.js';
 import { encodeRequest } from '../../src/kafka/protocol/frames.js';
 import { kafkajs } from '../api/support/cluster.js';
@@ -81,7 +81,7 @@ test.for(['--port', '--control-port', '--registry-port'])('a %s that is in use i
 
 test('a bug costs one connection, and is reported at once and by the exit code', async () => {
   const server = await serving();
-  const handle = vi.spyOn(FaultStage.prototype, 'handle').mockImplementationOnce(() => {
+  const handle = vi.spyOn(Pipeline.prototype, 'run').mockImplementationOnce(() => {
     throw new TypeError('a bug');
   });
   onTestFinished(() => handle.mockRestore());

@@ -37,7 +37,7 @@ describe('a failure', () => {
     expect(error).toBeInstanceOf(ExplorationError);
     const [failure] = error.report.failures;
     expect(failure.faults).toEqual(['billing crashed after Produce to invoices, before OffsetCommit for billing']);
-    expect(failure.replay).toMatch(/^kd1:\w{6}:0:\d+:crash,billing,before,OffsetCommit,1$/);
+    expect(failure.replay).toMatch(/^kd1:[\da-f]{18}:0:\d+:crash,billing,before,OffsetCommit,1$/);
     expect(error.message).toContain(`The scenario fails when ${failure.faults[0]}.`);
     expect(error.message).toMatch(/Timeline:[\s\S]*Produce invoices\[0\] key=a -> offset 1/);
     expect(error.message).toContain(`KAFKA_DOUBLE_REPLAY=${failure.replay}`);

@@ -5,6 +5,7 @@ import { formatToken, parseToken } from '../../src/explore/token.js';
 // Users keep tokens. This one was printed by format 1, and must always read the same.
 const FORMAT_1 =
   'kd1:3fa9c2:-7:1893456000000:crash,billing,before,OffsetCommit,2+error,my%20app%2C%20v2,after,Produce,1,REQUEST_TIMED_OUT+pause,billing,at,paid%3A%20%27card%27,13';
+const WITH_ID_SEED = 'kd1:3fa9c200b7e41d9c05:-7::crash,billing,before,OffsetCommit,2';
 
 describe('a replay token', () => {
   test('of format 1 reads as it was written', () => {
@@ -27,6 +28,18 @@ describe('a replay token', () => {
       ],
     });
     expect(formatToken(replay)).toBe(FORMAT_1);
+  });
+
+  test('of format 1 with an id seed reads as it was written', () => {
+    const replay = parseToken(WITH_ID_SEED, 'replay');
+    expect(replay).toEqual({
+      exploration: '3fa9c2',
+      idSeed: '00b7e41d9c05',
+      seed: -7,
+      now: undefined,
+      schedule: [{ kind: 'crash', process: 'billing', phase: 'before', name: 'OffsetCommit', occurrence: 2 }],
+    });
+    expect(formatToken(replay)).toBe(WITH_ID_SEED);
   });
 
   test('keeps any name, in characters that mean nothing to a shell', () => {

@@ -1,11 +1,11 @@
 import { checkChoice, invalid, isObject } from '../../api/handles/arguments.js';
-import type { StartedCluster } from '../../api/start-kafka.js';
 import type { Duration } from '../../base/duration.js';
 import { InvalidOptionError } from '../../base/errors.js';
 import type { ArmedRule } from '../../intercept/rules/armed-rule.js';
 import type { ApiSelector, Fault, Interruption, Rule, StepName } from '../../intercept/rules/types.js';
 import type { ErrorName } from '../../kafka/protocol/error-codes.js';
 import { type Call, withoutNulls } from './router.js';
+import type { ServedCluster } from './served-cluster.js';
 
 export const FAULT_FIELDS = ['on', 'api', 'step', 'match', 'action', 'error', 'by', 'victim'];
 
@@ -13,13 +13,13 @@ const STEP_ACTIONS = ['hold', 'delay', 'crash'];
 const ACTIONS = ['fail', 'drop', 'disconnect', ...STEP_ACTIONS];
 const ACTION_OF_FIELD = { error: 'fail', by: 'delay', victim: 'crash' };
 
-export type WatchedRule = Rule & Pick<ArmedRule<unknown>, 'complaint' | 'isArmed'>;
+export type WatchedRule = Rule & Pick<ArmedRule<never>, 'complaint' | 'isArmed'>;
 
 /** Makes the rule that a JSON description stands for. The rules themselves check names, matches and durations. */
-export function armFault({ kafka, bed }: StartedCluster, fields: Call['fields']): WatchedRule {
+export function armFault({ kafka, status }: ServedCluster, fields: Call['fields']): WatchedRule {
   checkShape(fields);
   const { on, api, step, action, error, by, victim } = fields;
-  const { brokerIds } = bed.target;
+  const { brokerIds } = status;
   // No sender can be crashed from here, so a request's victim must be named.
   if (action === 'crash' && (on !== 'step' || victim !== undefined) && !brokerIds.some((id) => id === victim)) {
     throw invalid('victim', `the id of the broker to crash (${brokerIds.join(', ')})`, victim);

@@ -1,13 +1,13 @@
-import type { StartedCluster } from '../../api/start-kafka.js';
 import { type Duration, toMilliseconds } from '../../base/duration.js';
 import { InvalidOptionError } from '../../base/errors.js';
 import { HttpError } from './http-error.js';
 import type { Route } from './router.js';
+import type { ServedCluster } from './served-cluster.js';
 
 const LAST_TIME = 8.64e15;
 
-export function clockRoutes({ kafka: { clock }, bed }: StartedCluster): Route[] {
-  const kind = bed.driver.clock.skips ? 'manual' : 'real';
+export function clockRoutes({ kafka: { clock }, status }: ServedCluster): Route[] {
+  const kind = status.isTimeSimulated ? 'manual' : 'real';
   const describe = () => ({ json: { kind, now: clock.now() } });
   return [
     { method: 'GET', path: '/v1/clock', handle: describe },

@@ -1,9 +1,9 @@
-import type { StartedCluster } from '../../api/start-kafka.js';
 import { type Duration, formatDuration, toMilliseconds } from '../../base/duration.js';
 import { afterRealTime } from '../../sim/time/real-time.js';
 import { armFault, FAULT_FIELDS, type WatchedRule } from './arm-fault.js';
 import { HttpError } from './http-error.js';
 import type { Call, Route } from './router.js';
+import type { ServedCluster } from './served-cluster.js';
 
 interface KeptFault {
   readonly id: number;
@@ -11,14 +11,14 @@ interface KeptFault {
   readonly rule: WatchedRule;
 }
 
-export function faultRoutes(cluster: StartedCluster): Route[] {
+export function faultRoutes(cluster: ServedCluster): Route[] {
   const faults = new Map<string, KeptFault>();
   const waiters = new Set<() => void>();
   const wakeWaiters = () => {
     for (const wake of waiters) wake();
   };
   let lastId = 0;
-  cluster.bed.history.onRecord(({ type }) => type === 'fault' && wakeWaiters());
+  cluster.status.history.onRecord(({ type }) => type === 'fault' && wakeWaiters());
 
   function find(id: string): KeptFault {
     const fault = faults.get(id);

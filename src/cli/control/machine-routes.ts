@@ -1,7 +1,7 @@
 import type { Broker } from '../../api/handles/types.js';
-import type { StartedCluster } from '../../api/start-kafka.js';
 import { HttpError } from './http-error.js';
 import type { Call, Route } from './router.js';
+import type { ServedCluster } from './served-cluster.js';
 
 interface Action {
   readonly fields?: readonly string[];
@@ -17,9 +17,9 @@ const BROKER_ACTIONS: Readonly<Record<string, Action>> = {
   heal: { run: (broker) => broker.heal() },
 };
 
-export function machineRoutes({ kafka, bed }: StartedCluster): Route[] {
-  const { brokerIds } = bed.target;
-  const describe = (id: number) => ({ id, address: kafka.broker(id).address, running: bed.target.accepts(id) });
+export function machineRoutes({ kafka, status }: ServedCluster): Route[] {
+  const { brokerIds } = status;
+  const describe = (id: number) => ({ id, address: kafka.broker(id).address, running: status.isBrokerRunning(id) });
 
   function brokerId(text: string): number {
     const id = brokerIds.find((one) => String(one) === text);

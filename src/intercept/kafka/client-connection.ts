@@ -7,9 +7,11 @@ import { MalformedError } from '../../kafka/protocol/error-codes.js';
 import { decodeRequest, encodeResponse, SIZE_FIELD_BYTES } from '../../kafka/protocol/frames.js';
 import { StringTooLongError } from '../../kafka/protocol/limits.js';
 import type { Wire, WireListener } from '../../sim/net/wire.js';
+import type { Channel } from '../operation.js';
+import type { KafkaAdapter } from './adapter.js';
 import type { Backend, Upstream } from './backend.js';
 import { FrameSplitter } from './frame-splitter.js';
-import type { Passage, Stage } from './stage.js';
+import type { KafkaOperation } from './operation.js';
 
 /** How much may pile up behind a request that is being served, before the socket is left unread. */
 export const READ_AHEAD_BYTES = 1024 * 1024;
@@ -27,7 +29,7 @@ export interface ConnectionSetup {
   readonly arrival: Arrival;
   readonly wire: Wire;
   readonly backend: Backend;
-  readonly stage: Stage;
+  readonly adapter: Pick<KafkaAdapter, 'handle'>;
   readonly traffic: Required<TrafficObserver>;
   addressOf(brokerId: number): Address;
   /** While this holds, nothing passes either way. `resume` must follow. */
@@ -37,7 +39,7 @@ export interface ConnectionSetup {
   finished(): void;
 }
 
-/** Takes one client's requests through the stage to a broker, one at a time and in order. */
+/** Takes one client's requests through the pipeline to a broker, one at a time and in order. */
 export class ClientConnection implements Link, Owner, WireListener {
   readonly id: number;
   readonly broker: number;
@@ -159,7 +161,7 @@ export class ClientConnection implements Link, Owner, WireListener {
     this.clientId = request.clientId ?? undefined;
     this.incarnation?.requested(request.api);
     this.setup.traffic.requested(this, request);
-    this.setup.stage.handle(this, request, this.passageOf(request, frame));
+    this.setup.adapter.handle(this, request, this.transportOf(request, frame));
   }
 
   private decode(frame: Buffer): Request | undefined {
@@ -173,14 +175,14 @@ export class ClientConnection implements Link, Owner, WireListener {
     }
   }
 
-  private passageOf(original: Request, frame: Buffer): Passage {
+  private transportOf(original: Request, frame: Buffer): Channel<KafkaOperation, Response> {
     const { traffic, act } = this.setup;
     const announce = (response: Response) => {
       if (this.isOpen) traffic.responded(this, original, response);
       return encodeResponse(response);
     };
     return {
-      forward: (request, applied) => {
+      forward: ({ request }, applied) => {
         if (this.isFinished) return;
         this.upstream.send(request, request === original ? frame : undefined, (response) =>
           act(() => {

@@ -8,9 +8,9 @@ import { javaAddress } from '../net/java-address.js';
 import { dialledHost, type Layout, type PlacedListener } from '../net/layout.js';
 import { reportTo, TcpListener, tcpWire } from '../net/tcp.js';
 import { acceptTls, type TlsPolicy } from '../net/tls/accept-tls.js';
+import type { KafkaAdapter } from './adapter.js';
 import type { Backend } from './backend.js';
 import { ClientConnection, type ClientProcess } from './client-connection.js';
-import type { Stage } from './stage.js';
 
 /** The process that a listener set belongs to. */
 export interface ListenerOwner extends ClientProcess {
@@ -23,7 +23,7 @@ export interface ListenerOwner extends ClientProcess {
 export interface NetworkContext {
   readonly layout: Layout;
   readonly backend: Backend;
-  readonly stage: Stage;
+  readonly adapter: KafkaAdapter;
   readonly traffic: Required<TrafficObserver>;
   readonly isolatedBrokers: ReadonlySet<number>;
   nextConnectionId(): number;
@@ -36,7 +36,7 @@ export interface Endpoint {
   readonly listener: PlacedListener;
 }
 
-/** A port for each endpoint. Metadata advertises the listener set that a client came by, so it stays with that one. */
+/** A port for each endpoint. Metadata advertises the listener set that a client came by, so a client never leaves its set. */
 export class ListenerSet {
   readonly connections = new Set<ClientConnection>();
   private readonly servers: TcpListener[] = [];
@@ -47,7 +47,7 @@ export class ListenerSet {
     private readonly owner: ListenerOwner | undefined,
   ) {}
 
-  /** The ports that the options name go to the listener set without a owner. */
+  /** The ports that the options name go to the listener set that belongs to no process. */
   static async open(context: NetworkContext, owner: ListenerOwner | undefined): Promise<ListenerSet> {
     const listenerSet = new ListenerSet(context, owner);
     try {
@@ -114,7 +114,7 @@ export class ListenerSet {
     arrival: Partial<Arrival> = {},
     isSuspended = () => false,
   ): ClientConnection | undefined {
-    const { backend, stage, traffic, isolatedBrokers, act } = this.context;
+    const { backend, adapter, traffic, isolatedBrokers, act } = this.context;
     if (!this.answers(broker)) return undefined;
     const connection: ClientConnection = new ClientConnection({
       id: this.context.nextConnectionId(),
@@ -123,7 +123,7 @@ export class ListenerSet {
       arrival: { listener, clientHost: `/${LOOPBACK}`, ...arrival },
       wire,
       backend,
-      stage,
+      adapter,
       traffic,
       act,
       addressOf: (brokerId) => this.addressOf(brokerId, listener),

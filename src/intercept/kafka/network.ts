@@ -8,7 +8,7 @@ export class Network {
   private readonly context: NetworkContext;
   private connectionCount = 0;
 
-  constructor(parts: Pick<NetworkContext, 'backend' | 'stage' | 'traffic' | 'act'>, layout: Layout) {
+  constructor(parts: Pick<NetworkContext, 'backend' | 'adapter' | 'traffic' | 'act'>, layout: Layout) {
     this.context = {
       ...parts,
       layout,

@@ -2,11 +2,13 @@ import { inspect } from 'node:util';
 import { InvalidOptionError } from '../../base/errors.js';
 import type { History } from '../../history/history.js';
 import { API_NAMES } from '../../kafka/protocol/apis.js';
-import { type Criteria, formatArguments, type MatchHost } from '../rules/match.js';
+import type { MatchHost } from '../rules/host.js';
+import { type Criteria, formatArguments } from '../rules/match.js';
 import { NearMisses } from '../rules/near-misses.js';
 import type { ApiSelector } from '../rules/types.js';
+import { KafkaOperation } from './operation.js';
 import { FetchSessions } from './parts/fetch-sessions.js';
-import { checkRequestMatch, describeExchange, requestDifference } from './request-match.js';
+import { checkRequestMatch, requestDifference } from './request-match.js';
 
 /** Counts the requests in a history that meet a match, whether or not a fault kept them from the broker. */
 export class ReceivedRequests {
@@ -37,18 +39,17 @@ export class ReceivedRequests {
   }
 
   countIn(history: History): { count: number; nearMisses: NearMisses } {
-    const topicNames = (id: string) => history.topicName(id);
-    const sessions = new FetchSessions(topicNames);
+    const sessions = new FetchSessions((id) => history.topicName(id));
     const nearMisses = new NearMisses();
     let count = 0;
     for (const { link, request } of (this.api === '*' ? API_NAMES : [this.api]).flatMap((api) =>
       history.requests(api),
     )) {
       sessions.note(link, request);
-      const exchange = { link, request, parts: () => sessions.partsOf(link, request) };
-      const why = requestDifference(this.criteria, exchange, topicNames);
+      const operation = new KafkaOperation(link, request, sessions);
+      const why = requestDifference(this.criteria, operation);
       if (why === undefined) count++;
-      else nearMisses.add(describeExchange(exchange), why);
+      else nearMisses.add(operation.description, why);
     }
     return { count, nearMisses };
   }

@@ -1,27 +1,12 @@
 import { inspect } from 'node:util';
 import { InvalidOptionError } from '../../base/errors.js';
 import { nearest } from '../../base/nearest.js';
-import type { Link } from '../../history/traffic.js';
-import { API_NAMES, type Request, type Response } from '../../kafka/protocol/apis.js';
-import {
-  type Criteria,
-  checkMatch,
-  differenceIn,
-  type MatchHost,
-  scopeDifference,
-  whereDifference,
-} from '../rules/match.js';
+import { API_NAMES, type Response } from '../../kafka/protocol/apis.js';
+import type { MatchHost } from '../rules/host.js';
+import { type Criteria, checkMatch, difference, differenceIn, whereDifference } from '../rules/match.js';
 import type { ApiSelector, SeenRequest } from '../rules/types.js';
-import { type Part, SCOPE_KEYS, scopeKeysOf, type TopicNames, withTopicNames } from './parts/parts.js';
-
-/** A request on its connection, with the broker's response once there is one. */
-export interface Exchange {
-  readonly link: Link;
-  readonly request: Request;
-  readonly response?: Response | undefined;
-  /** All that it asks for, which for an incremental fetch is more than it names. */
-  parts(): readonly Part[];
-}
+import type { KafkaOperation } from './operation.js';
+import { SCOPE_KEYS, type Scope, scopeKeysOf, withTopicNames } from './parts/parts.js';
 
 /** Refuses an unknown API, and a match that none of its requests could meet. */
 export function checkRequestMatch(api: ApiSelector, match: unknown, host: MatchHost): Criteria {
@@ -37,22 +22,33 @@ export function checkRequestMatch(api: ApiSelector, match: unknown, host: MatchH
 }
 
 /** Why a request of the right API does not meet the criteria, or nothing if it does. */
-export function requestDifference(criteria: Criteria, exchange: Exchange, topicNames: TopicNames): string | undefined {
-  const { link, request, response } = exchange;
+export function requestDifference(
+  criteria: Criteria,
+  operation: KafkaOperation,
+  response?: Response,
+): string | undefined {
+  const { link, request } = operation;
   const sender = { process: link.process, broker: link.broker, clientId: request.clientId ?? undefined };
   return (
     differenceIn(criteria, sender, ['process', 'clientId', 'broker']) ??
-    scopeDifference(criteria, exchange.parts()) ??
-    whereDifference(criteria, () => [seenRequest(request, topicNames), response?.body])
+    scopeDifference(criteria, operation.parts()) ??
+    whereDifference(criteria, () => [seenRequest(operation), response?.body])
   );
 }
 
-export function seenRequest(request: Request, topicNames: TopicNames): SeenRequest {
+export function seenRequest({ request, topicNames }: KafkaOperation): SeenRequest {
   const { api, version: apiVersion, clientId } = request;
   return { api, apiVersion, clientId, ...withTopicNames(request, topicNames) } as SeenRequest;
 }
 
-export function describeExchange({ link, request }: Exchange): string {
-  const sender = link.process ?? (request.clientId ? `client ${inspect(request.clientId)}` : 'a client');
-  return `${request.api} from ${sender} to broker ${link.broker}`;
+/** Why none of the parts is in scope. */
+function scopeDifference(scope: Scope, parts: readonly Scope[]): string | undefined {
+  let left = parts;
+  for (const key of SCOPE_KEYS) {
+    if (scope[key] === undefined) continue;
+    const values = left.map((part) => part[key]);
+    left = left.filter((part) => part[key] === scope[key]);
+    if (left.length === 0) return difference(key, values, scope[key]);
+  }
+  return undefined;
 }

@@ -1,13 +1,13 @@
 import { LOOPBACK } from '../../base/address.js';
-import { schemaCodec } from '../../registry/codec.js';
+import { type SchemaCodec, type SchemaCodecOptions, schemaCodec } from '../../registry/codec.js';
 import { readSubmission } from '../../registry/rest/call.js';
 import { Store } from '../../registry/store/store.js';
-import { Gateway } from './gateway.js';
+import { registryAdapter } from './adapter.js';
 import type { RegistryHost } from './host.js';
 import { registryFault } from './rules.js';
 import { listen } from './transport/http-server.js';
 import { mountOnNock } from './transport/nock-mount.js';
-import type { SchemaCodec, SchemaCodecOptions, SchemaRegistry, SchemaRegistryOptions } from './types.js';
+import type { SchemaRegistry, SchemaRegistryOptions } from './types.js';
 
 export interface OpenRegistry {
   /** It trusts its arguments. */
@@ -17,11 +17,11 @@ export interface OpenRegistry {
 
 export async function openRegistry(host: RegistryHost, options: SchemaRegistryOptions): Promise<OpenRegistry> {
   const store = new Store();
-  const gateway = new Gateway(host, store);
-  const server = await listen(options.host ?? LOOPBACK, options.port ?? 0, gateway.serve);
+  const serve = registryAdapter(host, store);
+  const server = await listen(options.host ?? LOOPBACK, options.port ?? 0, serve);
   let unmount: (() => void) | undefined;
   try {
-    if (options.url !== undefined) unmount = mountOnNock(new URL(options.url), host, gateway.serve);
+    if (options.url !== undefined) unmount = mountOnNock(new URL(options.url), host, serve);
   } catch (error) {
     server.close();
     throw error;
@@ -40,8 +40,8 @@ export async function openRegistry(host: RegistryHost, options: SchemaRegistryOp
     subjects: async () => store.catalog.subjects(),
     codec: <Decoded>(subject?: string, codecOptions: SchemaCodecOptions = {}) =>
       schemaCodec(store.catalog, subject, codecOptions) as SchemaCodec<Decoded>,
-    onRequest: (operation, match) => registryFault(host, gateway.requestRules, 'onRequest', operation, match),
-    onResponse: (operation, match) => registryFault(host, gateway.responseRules, 'onResponse', operation, match),
+    onRequest: (operation, match) => registryFault(host.rules, store, 'onRequest', operation, match),
+    onResponse: (operation, match) => registryFault(host.rules, store, 'onResponse', operation, match),
   };
   return {
     registry,

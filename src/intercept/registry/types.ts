@@ -1,5 +1,7 @@
 import type { Duration } from '../../base/duration.js';
+import type { SchemaCodec, SchemaCodecOptions } from '../../registry/codec.js';
 import type { SchemaType } from '../../registry/formats/format.js';
+import type { RegistryOperation, RegistryRequest } from '../../registry/rest/request.js';
 import type { SchemaReference } from '../../registry/store/catalog.js';
 import type { CompatibilityLevel } from '../../registry/store/compatibility.js';
 import type { Interruption, Rule } from '../rules/types.js';
@@ -42,34 +44,6 @@ export interface RegisterOptions {
   /** `'AVRO'` by default. */
   type?: SchemaType;
   references?: readonly SchemaReference[];
-}
-
-export interface SchemaCodecOptions {
-  /** The version to encode with. By default the latest, at each record. */
-  version?: number;
-  /** The Protobuf message to encode, such as `'Order.Line'`. By default the file's first. */
-  message?: string;
-}
-
-export interface SchemaCodec<Decoded = unknown> {
-  encode(value: unknown): Buffer;
-  decode(bytes: Buffer): Decoded;
-}
-
-export type RegistryOperation =
-  'register' | 'lookup' | 'getSchema' | 'getVersion' | 'list' | 'delete' | 'compatibility' | 'config' | 'mode';
-
-export interface RegistryRequest {
-  readonly operation: RegistryOperation;
-  readonly method: string;
-  /** With its query. */
-  readonly path: string;
-  /** The subject or the schema id that the path names. */
-  readonly subject?: string;
-  readonly id?: number;
-  readonly body?: unknown;
-  /** For a request from a process that `run` started. */
-  readonly process?: string;
 }
 
 export interface RegistryMatch {

@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
-import type { Timer } from '../../base/clock.js';
 import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
-import type { ErrorName } from '../../kafka/protocol/error-codes.js';
 import type { WaitOptions } from '../../sim/waits/wait-options.js';
-import type { FaultHost } from './fault-host.js';
+import { Hold } from '../effects.js';
+import { type Failure, type Interception, processOf } from '../operation.js';
+import type { RuleHost } from './host.js';
 import type { Criteria } from './match.js';
 import { NearMisses } from './near-misses.js';
 import type { Rule } from './types.js';
@@ -11,53 +11,45 @@ import type { Rule } from './types.js';
 /** A request may hold a megabyte of records, so where the history has a limit a rule keeps only its first few. */
 const KEPT_REQUESTS = 100;
 
-/** Something that a rule has stopped on its way. */
-export interface Detainee {
-  proceed(): void;
-  /** Returns what fails it instead, or throws if it cannot carry the error. */
-  prepareFailure(error: ErrorName): () => void;
-  /** False once nobody can notice it going on. */
-  matters(): boolean;
-}
-
-/** Where a rule waits for occasions of type `O`: a request, a visit to a point, a step. */
-export interface Trigger<O, Seen> {
+/** Which operations a rule waits for, and in which phase. */
+export interface Trigger<At extends Interception, Seen> {
   /** As it was written, such as `onRequest('Produce')`. */
   readonly text: string;
+  readonly phase: 'before' | 'after';
   readonly criteria: Criteria;
   /** Whether it is the right API, point or step, and so worth listing if it fails to match. */
-  concerns(occasion: O): boolean;
-  difference(occasion: O): string | undefined;
-  describe(occasion: O): string;
-  seen(occasion: O): Seen;
-  processOf(occasion: O): string | undefined;
+  concerns(at: Interception): at is At;
+  /** Why it does not match. */
+  difference(at: At): string | undefined;
+  /** What `requests` shows of it. */
+  seen(at: At): Seen;
   /** What to tell the user when nothing came close. */
   absence(): string;
 }
 
-export interface Verb<O> {
+export interface Verb<At> {
   /** As it was written, such as `crash()`. */
   readonly text: string;
-  readonly detains?: true;
-  /** Why it cannot act on an occasion that matches. */
-  obstacle?(occasion: O): string | undefined;
-  act(occasion: O, detain: (detainee: Detainee, timer?: (fire: () => void) => Timer) => void): void;
+  /** Set where `act` calls `hold`, which keeps the operation until the rule releases it. */
+  readonly holds?: true;
+  /** Why it cannot act on an operation that matches. */
+  obstacle?(at: At): string | undefined;
+  act(at: At, hold: () => Hold): void;
 }
 
-export class ArmedRule<O, Seen = unknown> implements Rule<Seen> {
+export class ArmedRule<At extends Interception, Seen = unknown> implements Rule<Seen> {
   readonly requests: Seen[] = [];
-  readonly #host: FaultHost;
-  readonly #trigger: Trigger<O, Seen>;
-  readonly #verb: Verb<O>;
+  readonly #host: RuleHost;
+  readonly #trigger: Trigger<At, Seen>;
+  readonly #verb: Verb<At>;
   readonly #text: string;
   readonly #nearMisses = new NearMisses();
-  /** Those without a timer are held, and the others delayed. */
-  readonly #detained = new Map<Detainee, Timer | undefined>();
+  readonly #holds = new Set<Hold>();
   #matches = 0;
   #hits = 0;
   #disarmed = false;
 
-  constructor(host: FaultHost, trigger: Trigger<O, Seen>, verb: Verb<O>) {
+  constructor(host: RuleHost, trigger: Trigger<At, Seen>, verb: Verb<At>) {
     this.#host = host;
     this.#trigger = trigger;
     this.#verb = verb;
@@ -74,31 +66,21 @@ export class ArmedRule<O, Seen = unknown> implements Rule<Seen> {
 
   /** Whether it can have no further effect. */
   get isOver(): boolean {
-    return !this.isArmed && this.#detained.size === 0;
+    return !this.isArmed && this.#holds.size === 0;
   }
 
   get isHolding(): boolean {
-    for (const [detainee, timer] of this.#detained) if (timer === undefined && detainee.matters()) return true;
+    for (const hold of this.#holds) if (hold.isBlocking) return true;
     return false;
   }
 
-  /** Counts the occasion if it matches, and tells whether to fire. `taken` means that an earlier rule will. */
-  consider(occasion: O, taken: boolean): boolean {
-    if (!this.#trigger.concerns(occasion)) return false;
-    const why = this.#difference(occasion) ?? this.#passOver(taken);
-    if (why !== undefined && this.hits === 0) this.#nearMisses.add(this.#trigger.describe(occasion), why);
-    return why === undefined;
-  }
-
-  fire(occasion: O): void {
-    this.#hits++;
-    if (this.#hits <= KEPT_REQUESTS || !this.#host.history.isLimited) this.requests.push(this.#trigger.seen(occasion));
-    const process = this.#trigger.processOf(occasion);
-    this.#host.history.record({ type: 'fault', rule: this.#text, ...(process !== undefined && { process }) });
-    this.#verb.act(occasion, (detainee, startTimer) => {
-      const timer = startTimer?.(() => this.#letGo(detainee, detainee.proceed));
-      this.#detained.set(detainee, timer);
-    });
+  /** Counts the operation if it matches, and returns what fires the rule if it is due. `taken`: an earlier rule is. */
+  consider(at: Interception, taken: boolean): (() => void) | undefined {
+    if (!this.#trigger.concerns(at)) return undefined;
+    const why = this.#difference(at) ?? this.#passOver(taken);
+    if (why === undefined) return () => this.#fire(at);
+    if (this.hits === 0) this.#nearMisses.add(at.operation.description, why);
+    return undefined;
   }
 
   complaint(): string | undefined {
@@ -111,48 +93,57 @@ export class ArmedRule<O, Seen = unknown> implements Rule<Seen> {
     await this.#host.until(() => this.hits > 0, description, options);
   }
 
-  async release(options: { fail?: ErrorName } = {}): Promise<void> {
+  async release(options: { fail?: Failure['error'] } = {}): Promise<void> {
     if (typeof options !== 'object' || options === null || Object.keys(options).some((key) => key !== 'fail')) {
       throw new InvalidOptionError(
         'release',
         `expected nothing or { fail: an error's name }, but got ${inspect(options)}`,
       );
     }
-    if (!this.#verb.detains)
-      throw new KafkaDoubleError(`${this.#text} cannot be released: only hold() and delay() can`);
+    if (!this.#verb.holds) throw new KafkaDoubleError(`${this.#text} cannot be released: only hold() and delay() can`);
     const { fail } = options;
     if (this.hits === 0) throw new KafkaDoubleError(`${this.#text} holds nothing yet. Await its reached() first`);
-    if (fail !== undefined && this.#detained.size === 0) {
+    if (fail !== undefined && this.#holds.size === 0) {
       throw new KafkaDoubleError(`${this.#text} holds nothing any more, so there is nothing to fail`);
     }
-    await this.#disarm((detainee) => (fail === undefined ? detainee.proceed : detainee.prepareFailure(fail)));
+    const failure = fail === undefined ? undefined : { error: fail, scope: this.#trigger.criteria };
+    if (failure) for (const { at } of this.#holds) at.operation.checkFailure(failure);
+    await this.#releaseAll(failure);
   }
 
   remove(): void {
     this.#disarmed = true;
-    if (this.#detained.size > 0) this.#disarm(({ proceed }) => proceed).catch((error) => this.#host.fail(error));
+    if (this.#holds.size > 0) this.#releaseAll().catch((error) => this.#host.fail(error));
   }
 
-  #disarm(fateOf: (detainee: Detainee) => () => void): Promise<void> {
-    const fates = [...this.#detained.keys()].map((detainee) => [detainee, fateOf(detainee)] as const);
-    this.#disarmed = true;
-    return this.#host.act(() => {
-      for (const [detainee, fate] of fates) this.#letGo(detainee, fate);
+  #fire(at: At): void {
+    this.#hits++;
+    if (this.#hits <= KEPT_REQUESTS || !this.#host.history.isLimited) this.requests.push(this.#trigger.seen(at));
+    const process = processOf(at.operation);
+    this.#host.history.record({ type: 'fault', rule: this.#text, ...(process !== undefined && { process }) });
+    this.#verb.act(at, () => {
+      const hold = new Hold(at, (released) => this.#holds.delete(released));
+      this.#holds.add(hold);
+      return hold;
     });
   }
 
-  #letGo(detainee: Detainee, fate: () => void): void {
-    this.#detained.get(detainee)?.cancel();
-    if (this.#detained.delete(detainee)) fate();
+  async #releaseAll(failure?: Failure): Promise<void> {
+    const holds = [...this.#holds];
+    this.#disarmed = true;
+    this.#host.act(() => {
+      for (const hold of holds) hold.release(failure);
+    });
+    await this.#host.settle();
   }
 
-  #difference(occasion: O): string | undefined {
+  #difference(at: At): string | undefined {
     try {
-      return this.#trigger.difference(occasion) ?? this.#verb.obstacle?.(occasion);
+      return this.#trigger.difference(at) ?? this.#verb.obstacle?.(at);
     } catch (cause) {
       this.#disarmed = true;
       const problem = cause instanceof Error ? cause.message : inspect(cause);
-      const what = this.#trigger.describe(occasion);
+      const what = at.operation.description;
       this.#host.fail(new KafkaDoubleError(`${this.#text} could not judge ${what}: ${problem}`, { cause }));
       return 'where threw';
     }

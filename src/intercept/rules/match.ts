@@ -1,12 +1,13 @@
 import { inspect } from 'node:util';
 import { InvalidOptionError } from '../../base/errors.js';
-import { SCOPE_KEYS, type Scope } from '../kafka/parts/parts.js';
-import type { FaultHost } from './fault-host.js';
-
-export type MatchHost = Pick<FaultHost, 'brokerIds' | 'identify'>;
+import type { MatchHost } from './host.js';
 
 /** A match that was checked, with its process as a name. */
-export interface Criteria extends Scope {
+export interface Criteria {
+  readonly group?: string;
+  readonly transactionalId?: string;
+  readonly topic?: string;
+  readonly partition?: number;
   readonly clientId?: string;
   readonly process?: string;
   readonly broker?: number;
@@ -72,18 +73,6 @@ export function differenceIn(criteria: Criteria, actual: Criteria, keys: readonl
   return key && difference(key, [actual[key]], criteria[key]);
 }
 
-/** Why none of the parts is in scope. */
-export function scopeDifference(scope: Scope, parts: readonly Scope[]): string | undefined {
-  let left = parts;
-  for (const key of SCOPE_KEYS) {
-    if (scope[key] === undefined) continue;
-    const values = left.map((part) => part[key]);
-    left = left.filter((part) => part[key] === scope[key]);
-    if (left.length === 0) return difference(key, values, scope[key]);
-  }
-  return undefined;
-}
-
 /** Why `where` turns it down. What `where` throws is thrown. */
 export function whereDifference({ where }: Criteria, seen: () => unknown[]): string | undefined {
   if (where === undefined) return undefined;
@@ -94,7 +83,8 @@ export function whereDifference({ where }: Criteria, seen: () => unknown[]): str
   return verdict ? undefined : `where returned ${inspect(verdict)}`;
 }
 
-function difference(key: MatchKey, actual: readonly unknown[], wanted: unknown): string {
+/** Says that none of the `actual` values of `key` is the one wanted. */
+export function difference(key: MatchKey, actual: readonly unknown[], wanted: unknown): string {
   const values = [...new Set(actual)].filter((value) => value !== undefined).map((value) => inspect(value));
   return values.length === 0 ? `it has no ${key}` : `its ${key} is ${values.join(' and ')}, not ${inspect(wanted)}`;
 }

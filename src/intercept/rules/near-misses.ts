@@ -18,3 +18,9 @@ export class NearMisses {
     return this.unlisted > 0 ? [...lines, `  and ${this.unlisted} more`] : lines;
   }
 }
+
+/** For a rule that nothing came close to: what did not happen, and the `others` that did. */
+export function describeAbsence(statement: string, lead: string, others: readonly string[]): string {
+  const instead = others.length === 0 ? '' : ` ${lead}, since the start: ${[...new Set(others)].join(', ')}.`;
+  return `${statement} after the rule was made.${instead}`;
+}

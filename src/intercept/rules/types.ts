@@ -24,7 +24,7 @@ export type SeenRequest<A extends ApiSelector = ApiSelector> = {
   [K in A extends '*' ? ApiName : A]: RequestBody<K> & { api: K; apiVersion: number; clientId: string | null };
 }[A extends '*' ? ApiName : A];
 
-/** Which of the matching occasions a rule acts on. */
+/** Which of the matching operations a rule acts on. */
 export interface Occurrences {
   /** How many pass untouched first. None by default. */
   skip?: number;

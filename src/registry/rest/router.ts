@@ -1,7 +1,7 @@
-import type { RegistryOperation, RegistryRequest } from '../../intercept/registry/types.js';
 import { messageOf, RegistryError } from '../errors.js';
 import type { Store } from '../store/store.js';
 import { Call } from './call.js';
+import type { RegistryOperation, RegistryRequest } from './request.js';
 import { ROUTES } from './routes.js';
 import { Verbatim } from './schemas.js';
 

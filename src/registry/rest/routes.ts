@@ -1,7 +1,7 @@
-import type { RegistryOperation } from '../../intercept/registry/types.js';
 import { SCHEMA_TYPES } from '../formats/parse.js';
 import { deleteSubject, deleteVersion } from '../store/deletion.js';
 import type { Call } from './call.js';
+import type { RegistryOperation } from './request.js';
 import * as schemas from './schemas.js';
 import * as settings from './settings.js';
 

@@ -17,7 +17,9 @@ export function captureOrigin(): Error {
 /** The app's part of the stack at which `origin` was made. */
 function framesOf(origin: Error): string {
   const frames = (origin.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line));
-  return frames.filter((frame) => !frame.includes(dirname(__dirname)) && !/[ (]node:|<anonymous>\)/.test(frame)).join('\n');
+  return frames
+    .filter((frame) => !frame.includes(dirname(__dirname)) && !/[ (]node:|<anonymous>\)/.test(frame))
+    .join('\n');
 }
 
 export function foreignSocketError(writer: string, owner: { name: string; isAlive: boolean }, origin: Error): Error {

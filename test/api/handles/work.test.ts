@@ -1,9 +1,9 @@
 import { createHook } from 'node:async_hooks';
 import { kafkaTest } from 'kafka-double/vitest';
 import { afterEach, expect, vi } from 'vitest';
+import { subjectOf } from '../../../src/api/handles/subjects.js';
 import { LogReader } from '../../../src/api/handles/topics/log-reader.js';
 import { OwnCalls } from '../../../src/api/own-calls.js';
-import { testBedOf } from '../../../src/api/start-kafka.js';
 import { RecordBatch } from '../../../src/kafka/protocol/records/record-batch.js';
 
 const PARTITIONS = 200;
@@ -42,10 +42,10 @@ test("a share group's progress is looked up and replayed once for all its partit
   // The first commit creates the coordinators' topic.
   await kafka.group('other').setOffsets({ long: 'earliest' });
   const queue = kafka.group('shared');
-  const { calls } = testBedOf(kafka);
+  const { runtime } = subjectOf(queue).context;
   const join = { groupId: 'shared', memberId: 'one', subscribedTopicNames: ['wide'] };
-  await calls.call(1, 'ShareGroupHeartbeat', join);
-  await calls.call(1, 'ShareGroupHeartbeat', { ...join, memberEpoch: -1 });
+  await runtime.call(1, 'ShareGroupHeartbeat', join);
+  await runtime.call(1, 'ShareGroupHeartbeat', { ...join, memberEpoch: -1 });
   await queue.setOffsets({ wide: 'earliest' });
   const read = vi.spyOn(LogReader.prototype, 'read');
   let offsets;

@@ -1,6 +1,6 @@
 import { History } from '../../../src/history/history.js';
+import { createInterceptors } from '../../../src/intercept/interceptors.js';
 import { ClientConnection } from '../../../src/intercept/kafka/client-connection.js';
-import { FaultStage } from '../../../src/intercept/rules/fault-stage.js';
 import { BrokerConnection } from '../../../src/kafka/broker/connection.js';
 import { Cluster } from '../../../src/kafka/cluster/cluster.js';
 import { NO_SECURITY } from '../../../src/kafka/cluster/security/listeners.js';
@@ -22,12 +22,12 @@ const CONFIG = {
 export class Rig {
   readonly clock = new Scheduler(Date.UTC(2030, 0));
   readonly history = new History(() => this.clock.now());
-  #stage = new FaultStage({ clock: this.clock, history: this.history });
+  #interceptors = createInterceptors({ clock: this.clock, history: this.history });
   #connectionCount = 0;
 
   constructor(random, brokerIds, config) {
     const emit = (event) => this.history.record(event);
-    const environment = { clock: this.clock, random, steps: this.#stage, owners: new Map(), emit };
+    const environment = { clock: this.clock, random, steps: this.#interceptors.points, owners: new Map(), emit };
     const blueprint = { brokerIds, config: { ...CONFIG, ...config }, racks: new Map(), features: {} };
     this.cluster = new Cluster(blueprint, environment);
     this.clock.flush();
@@ -43,7 +43,7 @@ export class Rig {
       arrival: { listener, clientHost: '/127.0.0.1' },
       wire: { write: (pieces) => answers.push(Buffer.concat(pieces)) > 0, setReading() {}, close() {} },
       backend: { maxRequestBytes: 104_857_600, connect: (id, peer) => this.#upstream(id, peer) },
-      stage: this.#stage,
+      adapter: this.#interceptors.kafka,
       traffic: this.history.traffic,
       addressOf: (port) => ({ host: 'kafka', port: 9092 + (port & 0xff) }),
       isSilenced: () => false,

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { testBedOf } from '../../../src/api/start-kafka.js';
+import { subjectOf } from '../../../src/api/handles/subjects.js';
 import { ClientConnection, READ_AHEAD_BYTES } from '../../../src/intercept/kafka/client-connection.js';
 import { FrameSplitter } from '../../../src/intercept/kafka/frame-splitter.js';
 import { handlers } from '../../../src/kafka/broker/handlers/index.js';
@@ -58,7 +58,7 @@ describe.for([
 ])('$name', (transport) => {
   test.for(['stays', 'half-closes'])('a client that asks for 100 MiB and %s gets it as it reads', async (then) => {
     const { kafka, socket, connection, until } = await dial(transport);
-    const served = () => testBedOf(kafka).history.requests('Fetch').length;
+    const served = () => subjectOf(kafka.group('any')).context.runtime.history.requests('Fetch').length;
     socket.write(Buffer.concat(upTo(200).map((id) => frame('Fetch', FETCH_ALL, 4, id))));
     if (then === 'half-closes') socket.end();
     await until(() => served() > 0 && connection.isOpen === (then === 'stays'));
@@ -140,7 +140,7 @@ test.for([
 test('what a crashed process had sent is served, though nobody reads the answers', async () => {
   const kafka = await cluster({ topics: { big: {} } });
   await kafka.topic('big').append([{ value: Buffer.alloc(MIB / 2) }]);
-  const served = () => testBedOf(kafka).history.requests('Fetch').length;
+  const served = () => subjectOf(kafka.group('any')).context.runtime.history.requests('Fetch').length;
   const app = kafka.run(({ brokers }) => {
     const [host, port] = brokers[0].split(':');
     connect(Number(port), host).write(Buffer.concat(Array(20).fill(frame('Fetch', FETCH_ALL, 4))));

@@ -1,30 +1,37 @@
 import { type ApiName, expectsResponse, type Request, type Response } from '../../../kafka/protocol/apis.js';
+import type { Channel } from '../../operation.js';
 import { filterParts, inScope } from '../parts/parts.js';
-import type { Passage } from '../stage.js';
 import { carrierOf } from './carrier.js';
 import { errorAnswer, type Failure } from './error-answer.js';
+
+export type KafkaChannel = Channel<Request, Response>;
 
 /** Even when all of their parts fail, these answers hold what only the broker knows: its peers, or a session. */
 const ALWAYS_ASKED: readonly ApiName[] = ['Metadata', 'Fetch', 'ShareFetch', 'ShareAcknowledge'];
 
 /** Has the broker apply what does not fail, and answers for the whole. */
-export function failRequest(request: Request, passage: Passage, failure: Failure): void {
+export function failRequest(request: Request, channel: KafkaChannel, failure: Failure): void {
   const rest = remainder(request, failure);
-  if (rest === undefined) failResponse(request, undefined, passage, failure);
+  if (rest === undefined) failResponse(request, undefined, channel, failure);
   else {
-    passage.forward(rest, (response) => {
+    channel.forward(rest, (response) => {
       // A rule on responses has lost it.
-      if (response === undefined && expectsResponse(request)) passage.respond(undefined);
-      else failResponse(request, response, passage, failure);
+      if (response === undefined && expectsResponse(request)) channel.respond(undefined);
+      else failResponse(request, response, channel, failure);
     });
   }
 }
 
 /** Answers with the error in place of what the broker said about the failing parts. */
-export function failResponse(request: Request, said: Response | undefined, passage: Passage, failure: Failure): void {
+export function failResponse(
+  request: Request,
+  said: Response | undefined,
+  channel: KafkaChannel,
+  failure: Failure,
+): void {
   // Hanging up is Kafka's only way to tell a producer that expects no answer.
-  if (!expectsResponse(request)) passage.disconnect(`a Produce with acks=0 failed with ${failure.error}`);
-  else passage.respond(errorAnswer(request, failure, isWhole(request, failure) ? undefined : said));
+  if (!expectsResponse(request)) channel.disconnect(`a Produce with acks=0 failed with ${failure.error}`);
+  else channel.respond(errorAnswer(request, failure, isWhole(request, failure) ? undefined : said));
 }
 
 function isWhole({ api, version }: Request, { error, scope, parts }: Failure): boolean {

@@ -12,7 +12,7 @@ const SESSIONLESS_EPOCH = -1;
 export class FetchSessions {
   private readonly sessions = new WeakMap<Link, Map<string, Part>>();
 
-  constructor(private readonly topicNames: TopicNames) {}
+  constructor(readonly topicNames: TopicNames) {}
 
   /** Must see every request of a connection, in order. */
   note(link: Link, request: Request): void {

@@ -6,8 +6,8 @@ import { InvalidOptionError } from '../../../base/errors.js';
 import { messageOf, RegistryError } from '../../../registry/errors.js';
 import { type Answer, errorAnswer, MAX_BODY_BYTES, tooLarge } from '../../../registry/rest/router.js';
 import type { Service } from '../../../sim/net/service.js';
-import type { Serve } from '../exchange.js';
 import type { Sender } from '../host.js';
+import type { Serve } from './incoming.js';
 
 /** Names that nobody can register in public DNS, and so cannot point at this machine from a web page. */
 const PRIVATE_NAME = /^[^.]+$|\.(localhost|internal|local|test)$/i;

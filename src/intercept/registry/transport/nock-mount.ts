@@ -1,8 +1,8 @@
 import type Nock from 'nock';
 import { InvalidOptionError, KafkaDoubleError } from '../../../base/errors.js';
 import { type HttpRequest, isRegistryPath } from '../../../registry/rest/router.js';
-import type { Serve } from '../exchange.js';
 import type { RegistryHost } from '../host.js';
+import type { Serve } from './incoming.js';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'DELETE'];
 
@@ -35,14 +35,14 @@ export function mountOnNock(url: URL, host: RegistryHost, serve: Serve): () => v
       delete headers['content-type'];
     });
     interceptor.reply((path) => {
-      const visit = host.beginVisit();
-      const finish = visit ? visit.finish : (task: () => void) => task();
+      const call = host.beginCall();
+      const finish = call ? call.finish : (task: () => void) => task();
       const request = { method, path: path.slice(prefix.length) || '/', ...content };
       return new Promise<Nock.ReplyFnResult>((resolve, reject) =>
         serve({
           request,
-          sender: visit?.sender,
-          owner: visit?.sender ?? { presence: 'connected' },
+          sender: call?.sender,
+          owner: call?.sender ?? { presence: 'connected' },
           respond: ({ status, body, contentType }) =>
             finish(() => resolve([status, body, { 'content-type': contentType }])),
           disconnect: () => finish(() => reject(Object.assign(new Error('socket hang up'), { code: 'ECONNRESET' }))),

@@ -1,9 +1,9 @@
-import type { Owner } from '../../base/clock.js';
-import type { Answer, HttpRequest } from '../../registry/rest/router.js';
-import type { Sender } from './host.js';
+import type { Owner } from '../../../base/clock.js';
+import type { Answer, HttpRequest } from '../../../registry/rest/router.js';
+import type { Sender } from '../host.js';
 
 /** One request and the way back to its client, over whatever transport. */
-export interface Exchange {
+export interface Incoming {
   readonly request: HttpRequest;
   readonly sender: Sender | undefined;
   /** Whose time a delay runs in, and whether it still listens. */
@@ -12,4 +12,4 @@ export interface Exchange {
   disconnect(): void;
 }
 
-export type Serve = (exchange: Exchange) => void;
+export type Serve = (incoming: Incoming) => void;

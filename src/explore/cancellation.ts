@@ -3,11 +3,11 @@ import type { StartedCluster } from '../api/start-kafka.js';
 import { KafkaDoubleError } from '../base/errors.js';
 
 /** Ends an exploration with its test, and says where the time went. Jest has no signal that could. */
-export class Oversight implements Evidence {
+export class Cancellation implements Evidence {
   /** Aborts with the caller's signal, or when a runner's adapter sees the test end. */
   readonly ended: AbortSignal;
   /** That of the latest run. */
-  cluster: StartedCluster | undefined;
+  cluster: Pick<StartedCluster, 'kafka' | 'describeActivity'> | undefined;
   private readonly controller = new AbortController();
   private isFinished = false;
 

@@ -1,0 +1,229 @@
+import { randomUUID } from 'node:crypto';
+import { KafkaDoubleError } from '../base/errors.js';
+import { Random } from '../base/random.js';
+import { History } from '../history/history.js';
+import { createInterceptors } from '../intercept/interceptors.js';
+import type { ListenerSet } from '../intercept/kafka/listener-set.js';
+import { Network } from '../intercept/kafka/network.js';
+import type { Service } from '../sim/net/service.js';
+import { ProcessTable } from '../sim/processes/process-table.js';
+import { Driver } from '../sim/time/driver.js';
+import { followedTime, manualTime, realTime, type TimeSource } from '../sim/time/time-source.js';
+import { ClusterStoppedError, ClusterWaits } from '../sim/waits/cluster-waits.js';
+import { Progress } from '../sim/waits/progress.js';
+import { doubleTarget } from '../targets/double/double-target.js';
+import type { Machines } from '../targets/machines.js';
+import type { Target } from '../targets/target.js';
+import { Activity } from './activity.js';
+import { createKafka } from './create-kafka.js';
+import { Disturbances } from './disturbances.js';
+import { createHandles, type Handles } from './handles/handles.js';
+import type { Hooks } from './hooks.js';
+import { createFaultControl } from './hosts/fault-control.js';
+import { createProcessHost } from './hosts/process-host.js';
+import { createRegistryHost } from './hosts/registry-host.js';
+import { createRuleHost } from './hosts/rule-host.js';
+import type { Kafka } from './kafka.js';
+import { type Complaint, Lifecycle } from './lifecycle.js';
+import { OwnCalls } from './own-calls.js';
+import { provision } from './provision.js';
+import type { Runtime } from './runtime.js';
+import { schemaRegistries } from './schema-registries.js';
+import type { Settings } from './settings.js';
+import type { ClusterNames, ClusterStatus, FaultControl } from './views.js';
+
+/** A running cluster: the test's object, and a narrow view for each other user. */
+export interface StartedCluster {
+  readonly kafka: Kafka;
+  readonly faultControl: FaultControl;
+  readonly status: ClusterStatus;
+  readonly names: ClusterNames;
+  isRunning(): boolean;
+  /** For a runner whose own timeout has struck. */
+  describeActivity(): string;
+  /** Stops without complaints, for a test that has already failed. */
+  abandon(): Promise<void>;
+}
+
+/** The composition root: the only place that knows all the parts of one cluster. */
+export async function startHarness(
+  settings: Settings,
+  realTarget: Target | undefined,
+  hooks: Hooks,
+): Promise<StartedCluster> {
+  const random = new Random(settings.seed);
+  const lifecycle = new Lifecycle(hooks, { abortWaits: (error) => driver.abortAll(error), tearDown });
+  const { verdict, fail } = lifecycle;
+  // Both are asked for while the cluster starts, before they exist.
+  let startedTarget: Target | undefined;
+  let mainListeners: ListenerSet | undefined;
+
+  const workload = {
+    holdMs: () => processes.holdMs(),
+    paceMs: () => processes.paceMs(),
+    reap: () => processes.reap(),
+    lastRealTimeActionAt: () => (hasRealTimeActors() ? progress.lastRealTimeAt : Number.NEGATIVE_INFINITY),
+  };
+  const driver: Driver = new Driver(timeSourceFor(settings), workload, failByBug);
+  const { clock, act } = driver;
+  const now = () => clock.now();
+  const history = new History(now, settings.historyLimit);
+  const progress = new Progress(history, now);
+  const disturbances = new Disturbances(history);
+
+  const { brokerIds } = realTarget ?? settings.blueprint;
+  const ruleHost = createRuleHost({ driver, history, lifecycle, brokerIds }, () => ({
+    target,
+    processes,
+    handles,
+    waits,
+  }));
+  const { pipeline, rules, ruleMethods, kafka: adapter, points } = createInterceptors(ruleHost);
+  const target: Target = realTarget ? reportingUnsupported(realTarget, lifecycle) : startDouble();
+  startedTarget = target;
+  const network = new Network({ backend: target, adapter, traffic: history.traffic, act }, settings.layout);
+
+  const services = new Map<number, Service>();
+  const outsideTalkers = new Set<string>();
+  const processes: ProcessTable = new ProcessTable(
+    createProcessHost({
+      settings,
+      random,
+      idSeed: hooks.idSeed ?? randomUUID(),
+      driver,
+      history,
+      progress,
+      network,
+      points,
+      brokerIds,
+      services,
+      outsideTalkers,
+      fail,
+      listeners,
+      wait: (promise, description, options) => waits.wait(promise, description, options),
+    }),
+  );
+  const activity = new Activity(history, processes);
+  const waits: ClusterWaits = new ClusterWaits({
+    driver,
+    progress,
+    isRealKafka: target.kind !== 'double',
+    hasRealTimeActors,
+    hasProcesses: () => processes.hasAny,
+    isHolding: () => rules.isHolding(),
+    describeActivity: () => activity.describe(),
+    assertRunning() {
+      verdict.throwIfFailed();
+      lifecycle.assertNotStopped();
+    },
+  });
+
+  const calls = new OwnCalls(target, driver, history, (id) => listeners().addressOf(id));
+  const runtime: Runtime = {
+    random: random.fork('harness'),
+    disturbances,
+    target,
+    history,
+    waits,
+    now,
+    assertNotStopped: () => lifecycle.assertNotStopped(),
+    call: (brokerId, api, draft, version) => calls.call(brokerId, api, draft, version),
+    addressOf: (brokerId) => String(listeners().addresses[target.brokerIds.indexOf(brokerId)]),
+    setClientIsolation: (brokerId, isolated) => act(() => network.setIsolated(brokerId, isolated)),
+    isHolding: () => rules.isHolding(),
+    trackMatcher: (matcher, run) => verdict.trackMatcher(matcher, run),
+  };
+  const handles: Handles = createHandles(runtime);
+
+  try {
+    mainListeners = await network.openListeners(undefined);
+    await provision(settings, runtime, calls, handles);
+  } catch (error) {
+    await lifecycle.shutDown();
+    throw error;
+  }
+
+  const schemaRegistry = schemaRegistries(
+    createRegistryHost({ driver, processes, pipeline, rules, services }),
+    lifecycle,
+  );
+  const kafkaParts = { settings, handles, history, processes, waits, lifecycle, ruleMethods, schemaRegistry, now };
+  const controlParts = {
+    effects: ruleHost,
+    history,
+    handles,
+    disturbances,
+    outsideTalkers,
+    isTimeSimulated: clock.skips,
+  };
+  return {
+    kafka: createKafka({ ...kafkaParts, listeners: mainListeners }),
+    faultControl: createFaultControl(controlParts, pipeline, processes),
+    status: {
+      history,
+      brokerIds,
+      isTimeSimulated: clock.skips,
+      security: settings.blueprint.security,
+      listeners: settings.layout.listeners.map((one) => ({ name: one.name, addresses: listeners().addressesOf(one) })),
+      isBrokerRunning: (id) => target.accepts(id),
+    },
+    names: { brokerIds, identify: ruleHost.identify, hasProcess: (name) => processes.named(name) !== undefined },
+    isRunning: () => lifecycle.isRunning,
+    describeActivity: () => [...verdict.describePendingMatchers(), activity.describe()].join('\n\n'),
+    abandon: async () => void (await lifecycle.shutDown()),
+  };
+
+  /** Those for clients that belong to no process. */
+  function listeners(): ListenerSet {
+    if (!mainListeners) throw new KafkaDoubleError('The cluster is not listening yet.');
+    return mainListeners;
+  }
+
+  function hasRealTimeActors(): boolean {
+    return processes.mayActInRealTime || mainListeners?.hasOpenConnections === true;
+  }
+
+  function startDouble(): Target {
+    const emit = history.record.bind(history);
+    const environment = { clock, random: random.fork('cluster'), steps: points, owners: new Map(), emit };
+    return doubleTarget(settings.blueprint, environment, () => act(() => {}));
+  }
+
+  /** Work that threw may have owed an answer to any request in the cluster, so none is left waiting. */
+  function failByBug(error: unknown): void {
+    fail(error);
+    startedTarget?.cutWaiting?.(`a bug in kafka-double: ${error}`);
+  }
+
+  async function tearDown(): Promise<Complaint> {
+    const appErrors = processes.unobservedErrors().map(({ error }) => error);
+    const complaint = verdict.conclude(appErrors, hooks.allowsUnusedRules ? [] : rules.complaints());
+    for (const demand of [...driver.demands]) {
+      demand.abort(new ClusterStoppedError('The cluster stopped while time was passing. Is an "await" missing?'));
+    }
+    await processes.close();
+    lifecycle.closeServers();
+    act(() => {
+      network.close();
+      calls.close();
+    });
+    driver.stop();
+    await target.stop();
+    return complaint;
+  }
+}
+
+function reportingUnsupported(target: Target, { rethrow }: Lifecycle): Target {
+  const machines = new Proxy(target.machines, {
+    get:
+      (original, key: keyof Machines) =>
+      (...args: unknown[]) =>
+        (async () => Reflect.apply(original[key], original, args))().catch(rethrow),
+  });
+  return { ...target, machines };
+}
+
+function timeSourceFor({ target, clock, now }: Settings): TimeSource {
+  if (target !== 'double' || clock === 'real') return realTime(now);
+  return clock === 'manual' ? manualTime(now ?? Date.now()) : followedTime(clock);
+}

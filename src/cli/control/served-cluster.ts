@@ -1,0 +1,4 @@
+import type { StartedCluster } from '../../api/start-kafka.js';
+
+/** What the control port may touch. */
+export type ServedCluster = Pick<StartedCluster, 'kafka' | 'status'>;
