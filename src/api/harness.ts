@@ -39,7 +39,7 @@ export interface StartedCluster {
   readonly status: ClusterStatus;
   readonly names: ClusterNames;
   isRunning(): boolean;
-  /** For a runner whose own timeout has struck. */
+  /** For a runner whose own timeout has run out. */
   describeActivity(): string;
   /** Stops without complaints, for a test that has already failed. */
   abandon(): Promise<void>;

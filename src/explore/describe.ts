@@ -9,7 +9,7 @@ function where({ phase, label, previous }: SeenPoint): string {
   return `after ${previous}, before ${previous === label ? 'its next ' : ''}${label}`;
 }
 
-/** A fault that struck, in the user's terms. */
+/** A fault that was injected, in the user's terms. */
 export function describeFault({ kind, error, phase }: PlannedFault, point: SeenPoint): string {
   const who = printable(point.process);
   const request = `${who}'s ${point.label}`;
@@ -29,7 +29,7 @@ export function describeFault({ kind, error, phase }: PlannedFault, point: SeenP
   }
 }
 
-/** A fault that did not strike, of which only the plan is known. */
+/** A fault that was never injected, of which only the plan is known. */
 export function describePlan({ kind, process, phase, name, occurrence }: PlannedFault): string {
   const what = phase === 'at' ? `crashPoint('${name}')` : name;
   return printable(

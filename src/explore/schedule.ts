@@ -30,7 +30,7 @@ export interface PlannedFault extends Point {
   readonly error?: Failure['error'];
 }
 
-/** The faults of one run, in the order in which they strike. */
+/** The faults of one run, in the order in which they are injected. */
 export type Schedule = readonly PlannedFault[];
 
 /** A point as one run came by it. */

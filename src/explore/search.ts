@@ -114,7 +114,7 @@ export class Search {
 
   private async run(schedule: Schedule): Promise<Run> {
     const planned = await this.plan.run(schedule);
-    // A failure is told, and replayed, by the faults that did strike.
+    // A failure is told, and replayed, by the faults that were injected.
     const run = planned.failure
       ? { ...planned, schedule: schedule.filter((one) => !planned.missed.includes(one)) }
       : planned;
