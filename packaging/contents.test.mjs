@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { parse } from 'acorn';
 import { beforeAll, expect, inject, test } from 'vitest';
 import { Project } from './support/project.mjs';
 
@@ -25,6 +26,11 @@ test('holds no test', () => {
 });
 
 test('needs no import(), which Jest refuses', () => {
-  const code = (file) => project.read(`node_modules/kafka-double/dist/${file}`).replace(/^\s*(\/\/|\/?\*).*/gm, '');
-  expect(files.filter((file) => file.endsWith('.js') && /\bimport\(/.test(code(file)))).toEqual([]);
+  const imports = (file) => {
+    const program = parse(project.read(`node_modules/kafka-double/dist/${file}`), { ecmaVersion: 'latest' });
+    return JSON.stringify(program, (_, value) => (typeof value === 'bigint' ? 0 : value)).includes(
+      '"type":"ImportExpression"',
+    );
+  };
+  expect(files.filter((file) => file.endsWith('.js') && imports(file))).toEqual([]);
 });
