@@ -1,38 +1,91 @@
 import { patchAddons } from './addons.js';
-import { stopTrackingProcesses } from './current-process.js';
+import { patchChildren } from './children.js';
+import { contextSwitches, outsideProcesses } from './current-process.js';
+import { patchDates } from './date-globals.js';
+import { hostRealm, oncePer, oncePerThread } from './host-realm.js';
+import { syncNamedExports } from './named-exports.js';
 import { patchNet } from './net-patches.js';
-import { splitProcessGlobals } from './process-globals.js';
+import { patchOutput } from './output-globals.js';
+import type { PatchSet } from './patch-set.js';
+import { patchProcess } from './process-globals.js';
+import { patchRandomness } from './random-globals.js';
 import { activity, trackResources } from './resource-hook.js';
-import { splitTimeGlobals } from './time-globals.js';
+import { patchTimers } from './time-globals.js';
+
+const tracking = oncePerThread('tracking', (): { activity?: typeof activity } => ({}));
 
 /**
  * A count that changes whenever a promise is made or resolved, or any callback is queued. While it stays the same, a turn
  * of the event loop would find nothing to do. `undefined` while nothing is counting.
  */
 export function asyncActivity(): { readonly count: number } | undefined {
-  return shared[STATE]?.activity;
+  return tracking.activity;
 }
 
-function patchEverything(): () => void {
-  const undoings = [trackResources(), ...splitTimeGlobals(), ...splitProcessGlobals(), ...patchNet(), patchAddons()];
-  return () => {
-    for (const undo of undoings) undo();
-    stopTrackingProcesses();
+/** Those of one realm. Jest has one for each test file. */
+class Patches {
+  private readonly sets: PatchSet[] = [
+    ...[...new Set([hostRealm.process, process])].map(patchProcess),
+    patchTimers(),
+    patchDates(),
+    patchRandomness(),
+    patchOutput(),
+    patchChildren(),
+  ];
+  private readonly watched = this.sets.flatMap((set) => set.watched ?? []);
+  private readonly watchedWithOthers = this.sets.flatMap((set) => set.watchedWithOthers ?? []);
+  private readonly splits = [
+    ...this.watched,
+    ...this.watchedWithOthers,
+    ...this.sets.flatMap((set) => set.accessors ?? []),
+  ];
+  private users = 0;
+  private unpatchAddons: (() => void) | undefined;
+
+  installStandIns(): void {
+    const installed = this.sets.flatMap((set) => set.standIns).filter((standIn) => standIn.install());
+    if (installed.length > 0) syncNamedExports();
+  }
+
+  acquire(): void {
+    if (this.users++ > 0) return;
+    this.installStandIns();
+    if (!tracking.activity) {
+      tracking.activity = activity;
+      trackResources();
+      patchNet();
+    }
+    for (const split of this.splits) split.acquire();
+    contextSwitches.observers.add(this.review);
+    this.unpatchAddons = patchAddons();
+  }
+
+  release(): void {
+    if (--this.users > 0) return;
+    this.unpatchAddons?.();
+    contextSwitches.observers.delete(this.review);
+    for (const split of this.splits) split.release();
+  }
+
+  private readonly review = (author: object | undefined): void => {
+    let isAnyReplaced = false;
+    for (const split of this.watched) isAnyReplaced = split.review(author) || isAnyReplaced;
+    if (isAnyReplaced) for (const split of this.watchedWithOthers) split.review(author);
   };
 }
 
-// Shared by every copy of this module, as the process that code runs in is.
-const STATE = Symbol.for('kafka-double.patches');
-const shared = globalThis as { [STATE]?: { users: number; undo(): void; activity: typeof activity } };
+const patches = () => oncePer(globalThis, 'patches', () => new Patches());
 
-/** Makes Node tell simulated processes apart, until every caller has called what it returns. */
+/** Makes Node tell simulated processes apart. What the test could notice goes once every caller has called the result. */
 export function installPatches(): () => void {
-  shared[STATE] ??= { users: 0, undo: patchEverything(), activity };
-  const state = shared[STATE];
-  state.users++;
-  return () => {
-    if (--state.users > 0) return;
-    delete shared[STATE];
-    state.undo();
-  };
+  outsideProcesses(() => patches().acquire());
+  return () => outsideProcesses(() => patches().release());
 }
+
+/** A deployed service may import this package for `crashPoint`, and is to be left alone. */
+function isDeployed({ NODE_ENV, VITEST, JEST_WORKER_ID, NODE_TEST_CONTEXT }: NodeJS.ProcessEnv): boolean {
+  return NODE_ENV === 'production' && !VITEST && !JEST_WORKER_ID && !NODE_TEST_CONTEXT;
+}
+
+// Modules capture `exit`, `env` and `randomUUID` as they load, which is mostly long before the first run.
+outsideProcesses(() => isDeployed(process.env) || oncePer(globalThis, 'loaded', () => patches().installStandIns()));

@@ -1,69 +1,160 @@
-import { outsideProcesses } from './current-process.js';
-import { hostRealm } from './host-realm.js';
-import { processContext } from './process-context.js';
-import { isOwnEvent } from './process-signals.js';
-import { sharedSlot, splitProperty } from './split-property.js';
+import { constants } from 'node:os';
+import { callerOf } from './caller.js';
+import { cloneables, environmentView, loadEnvFile } from './environment.js';
+import { oncePer } from './host-realm.js';
+import { type PatchSet, shielded } from './patch-set.js';
+import { type ProcessContext, processContext } from './process-context.js';
+import { emit, wrapListenerMethods } from './process-events.js';
+import { ProcessExited } from './process-signals.js';
+import { SplitProperty, type SplitRule } from './split-property.js';
+import { type Behaviour, dispatcher, perProcess, StandIn, wrapMethods } from './wrappers.js';
 
-const LISTENER_METHODS = [
-  'on',
-  'once',
-  'addListener',
-  'prependListener',
-  'prependOnceListener',
-  'off',
-  'removeListener',
-  'removeAllListeners',
-] as const;
+const IPC_PROPERTIES = ['send', 'connected', 'channel', 'disconnect'];
 
-/** Unwinds the stack of a process that has exited, since `process.exit` must not return. */
-class ProcessExited extends Error {}
-
-function callReal(method: keyof NodeJS.Process, args: unknown[], owner = process): unknown {
-  return outsideProcesses(() => Reflect.apply(owner[method] as () => unknown, owner, args));
+function unwind({ name }: ProcessContext): never {
+  throw new ProcessExited(`${name} has exited`);
 }
 
-function listenerMethod(method: (typeof LISTENER_METHODS)[number]) {
-  return (...args: unknown[]) => {
-    const listeners = processContext()?.state.signals.listeners;
-    if (!listeners || !isOwnEvent(args[0])) return callReal(method, args);
-    Reflect.apply(listeners[method], listeners, args);
-    return process;
+function exitBehaviour(owner: NodeJS.Process): Behaviour {
+  return (current, [code]) => {
+    const isGiven = code !== undefined && code !== null;
+    // Node's setter refuses what is no integer.
+    if (isGiven) owner.exitCode = code as number;
+    current.state.exit(isGiven ? Number(code) : undefined);
+    unwind(current);
   };
 }
 
-/** Node reports an error in the context where it arose, so only a process's own come here. No listener is added. */
-function emit(this: NodeJS.Process, ...args: unknown[]): unknown {
-  const [event, error, detail] = args;
-  const signals = processContext()?.state.signals;
-  const isError = event === 'uncaughtException' || event === 'unhandledRejection';
-  if (!signals || !isError) return callReal('emit', args, this);
-  if (processContext()?.isAlive) signals.uncaught(event, error, detail);
-  return true;
+/** Node's own `exit`, where it was captured before this package loaded, begins by setting this. */
+function interceptExiting(owner: NodeJS.Process): boolean {
+  oncePer(owner, 'exiting', () => {
+    const { set } = Object.getOwnPropertyDescriptor(owner, '_exiting') ?? {};
+    const exit: Behaviour = (current) => {
+      current.state.exit();
+      unwind(current);
+    };
+    if (set) Object.defineProperty(owner, '_exiting', { set: dispatcher(exit, () => set) });
+  });
+  return false;
 }
 
-function exit(code?: number | string | null): unknown {
-  const current = processContext();
-  if (!current) return callReal('exit', [code]);
-  current.state.exit(Number(code ?? 0));
-  throw new ProcessExited(`${current.name} has exited`);
+const abort: Behaviour = (current) => {
+  current.state.abort();
+  unwind(current);
+};
+
+/** `process.kill` checks its arguments and calls this, also where it was captured long ago. */
+function killBehaviour(ownPid: number): Behaviour {
+  return ({ state, isAlive }, args, original, self) => {
+    const [pid, number] = args;
+    const isOwn = [ownPid, -ownPid, 0].includes(Number(pid));
+    if (number === 0 || (isAlive && !isOwn)) return original.apply(self, args);
+    const [signal] = Object.entries(constants.signals).find(([, known]) => known === number) ?? [];
+    if (isOwn && signal) state.signals.raise(signal);
+    return 0;
+  };
 }
 
-function kill(pid: number, signal: string | number = 'SIGTERM'): unknown {
-  const current = processContext();
-  if (!current || pid !== process.pid || signal === 0) return callReal('kill', [pid, signal]);
-  current.state.signals.raise(String(signal));
-  return true;
+const nanoseconds = (current: ProcessContext) => Math.round(current.uptimeMs() * 1e6);
+
+function hrtimeStandIn(owner: NodeJS.Process): StandIn {
+  const pair: Behaviour = (current, args) => {
+    const [seconds, rest] = (args[0] ?? [0, 0]) as [number, number];
+    const elapsed = nanoseconds(current) - (seconds * 1e9 + rest);
+    return [Math.floor(elapsed / 1e9), elapsed % 1e9];
+  };
+  return StandIn.for(owner, 'hrtime', (original) => {
+    const bigint = dispatcher(
+      (current) => BigInt(nanoseconds(current)),
+      () => (original() as NodeJS.HRTime).bigint,
+    );
+    return Object.assign(dispatcher(pair, original), { bigint });
+  });
 }
 
-/** Gives each simulated process its own environment, signals and exit. Returns the undoings. */
-export function splitProcessGlobals(): (() => void)[] {
+/** What a module keeps of `env` and `argv`, or imports by name, must serve whichever process asks later. */
+function valueStandIns(owner: NodeJS.Process): StandIn[] {
   return [
-    splitProperty(process, 'env', {
-      get: ({ state }) => state.env,
-      set: (current, env) => Object.assign(current.state, { env }),
+    StandIn.for(owner, 'env', (original) => {
+      const outside = original() as NodeJS.ProcessEnv;
+      return environmentView(outside, () => processContext()?.state.variables ?? outside);
     }),
-    splitProperty(hostRealm.process, 'emit', sharedSlot(emit)),
-    ...Object.entries({ exit, kill }).map(([key, value]) => splitProperty(process, key, sharedSlot(value))),
-    ...LISTENER_METHODS.map((method) => splitProperty(process, method, sharedSlot(listenerMethod(method)))),
+    StandIn.for(owner, 'argv', (original) => {
+      const argv = perProcess(original() as string[], ({ state }) => state.argv);
+      cloneables.add(argv);
+      return argv;
+    }),
   ];
+}
+
+/** Node reads each property once for the named exports, in the context of the first import, and keeps it for all. */
+function ownValue(read: (current: ProcessContext) => unknown, assign?: SplitRule['assign']): SplitRule {
+  return {
+    inside: (current, outside, getter) =>
+      callerOf(getter) === 'node:internal/bootstrap/realm' ? outside() : read(current),
+    ...(assign && { assign }),
+  };
+}
+
+function accessorRules(): Record<string, SplitRule> {
+  // The runner's own messages go through Node's code, and some are sent while an app's import is under way.
+  const hidden: SplitRule = {
+    inside: (_, outside, getter) => (callerOf(getter).startsWith('node:') ? outside() : undefined),
+  };
+  return {
+    env: ownValue(
+      ({ state }) => state.env,
+      ({ state }, env) => Object.assign(state, { env }),
+    ),
+    argv: ownValue(
+      ({ state }) => state.argv,
+      ({ state }, argv) => Object.assign(state, { argv }),
+    ),
+    stdin: ownValue(({ state }) => state.stdin),
+    stdout: ownValue(({ state }) => state.stdout),
+    stderr: ownValue(({ state }) => state.stderr),
+    title: ownValue(() => 'node'),
+    ...Object.fromEntries(IPC_PROPERTIES.map((key) => [key, hidden])),
+  };
+}
+
+/** Gives each simulated process its own view of this `process` object. */
+export function patchProcess(owner: NodeJS.Process): PatchSet {
+  const exit = exitBehaviour(owner);
+  const replaceable = [
+    hrtimeStandIn(owner),
+    ...wrapMethods(owner, {
+      exit,
+      reallyExit: exit,
+      emit,
+      cwd: ({ state }) => state.directory.path,
+      chdir: ({ state }, [to]) => state.directory.change(to as string),
+    }),
+  ];
+  const others = wrapMethods(owner, {
+    abort,
+    // A dead app may still call it once the accessor has gone.
+    send: () => false,
+    _kill: killBehaviour(owner.pid),
+    uptime: (current) => current.uptimeMs() / 1000,
+    loadEnvFile: ({ state }, [path]) => loadEnvFile(state.env, path as string | undefined),
+  });
+  const clone = StandIn.for(globalThis, 'structuredClone', (original) => (value: object, ...rest: unknown[]) => {
+    const plain = !cloneables.has(value) ? value : Array.isArray(value) ? [...value] : { ...value };
+    return (original() as (...args: unknown[]) => unknown)(plain, ...rest);
+  });
+  return {
+    standIns: [
+      ...replaceable,
+      ...others,
+      ...valueStandIns(owner),
+      ...wrapListenerMethods(owner),
+      clone,
+      { install: () => interceptExiting(owner) },
+    ],
+    watched: replaceable.map(shielded),
+    accessors: Object.entries(accessorRules())
+      .filter(([key]) => key in owner)
+      .map(([key, rule]) => SplitProperty.for(owner, key, rule)),
+  };
 }

@@ -1,11 +1,8 @@
 import { EventEmitter } from 'node:events';
+import { constants } from 'node:os';
 
-const OWN_EVENTS = /^(SIG[A-Z\d]+|exit|beforeExit|uncaughtException|unhandledRejection)$/;
-
-/** Whether an event of `process` is about the simulated process rather than the real one. */
-export function isOwnEvent(event: unknown): event is string {
-  return typeof event === 'string' && OWN_EVENTS.test(event);
-}
+/** Without a listener, these do not end a process. */
+const IGNORED_SIGNALS = /^SIG(CHLD|CONT|PIPE|URG|USR1|WINCH)$/;
 
 export interface SignalHost {
   killed(signal: string): void;
@@ -28,22 +25,36 @@ export class ProcessSignals {
     return this.controller.signal;
   }
 
+  /** Listeners get `process` for `this`, as in Node. */
+  emit(event: string | symbol, ...args: unknown[]): boolean {
+    const listeners = this.listeners.rawListeners(event);
+    if (event === 'error' && listeners.length === 0) throw args[0];
+    for (const listener of listeners) listener.apply(process, args);
+    return listeners.length > 0;
+  }
+
   raise(signal: string): void {
     this.host.soon(() => {
       const aborts = signal === 'SIGTERM' && this.isWatched && !this.controller.signal.aborted;
       if (aborts) this.controller.abort();
-      const wasHandled = signal !== 'SIGKILL' && this.listeners.emit(signal, signal);
-      if (!aborts && !wasHandled) this.host.killed(signal);
+      const number = constants.signals[signal as NodeJS.Signals];
+      const wasHandled = signal !== 'SIGKILL' && this.emit(signal, signal, number);
+      if (!aborts && !wasHandled && !IGNORED_SIGNALS.test(signal)) this.host.killed(signal);
     });
   }
 
   /** As in Node, an error that no listener takes ends the process. */
-  uncaught(event: 'uncaughtException' | 'unhandledRejection', error: unknown, detail?: unknown): void {
+  uncaught(event: 'uncaughtException' | 'unhandledRejection', error: unknown, promise?: unknown): void {
+    if (error instanceof ProcessExited) return;
     try {
-      if (this.listeners.emit(event, error, detail) || this.listeners.emit('uncaughtException', error, event)) return;
-      this.host.threw(error);
+      if (event === 'unhandledRejection' && this.emit(event, error, promise)) return;
+      this.emit('uncaughtExceptionMonitor', error, event);
+      if (!this.emit('uncaughtException', error, event)) this.host.threw(error);
     } catch (errorInListener) {
       this.host.threw(errorInListener);
     }
   }
 }
+
+/** Unwinds the stack of a process that has exited, since `process.exit` must not return. */
+export class ProcessExited extends Error {}

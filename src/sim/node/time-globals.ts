@@ -1,20 +1,17 @@
 import { performance } from 'node:perf_hooks';
+import timers from 'node:timers';
+import timersPromises from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { realNextTick, realTimers } from '../time/real-time.js';
+import { realQueueMicrotask, realTimers } from '../time/real-time.js';
+import { realTimerPromises } from '../time/real-timer-promises.js';
 import { outsideProcesses } from './current-process.js';
-import { hostRealm } from './host-realm.js';
+import { splitNextTick } from './next-tick.js';
+import { type PatchSet, shielded } from './patch-set.js';
 import { processContext } from './process-context.js';
-import { sharedSlot, splitProperty } from './split-property.js';
+import { SplitProperty } from './split-property.js';
+import { isTestDouble } from './test-doubles.js';
 import { callerKeepsRealTime } from './timer-adoption.js';
-
-const real = outsideProcesses(() => ({
-  Date,
-  random: Math.random,
-  hrtime: hostRealm.process.hrtime,
-  queueMicrotask: hostRealm.queueMicrotask,
-  performance,
-  performanceNow: performance.now.bind(performance),
-}));
+import { type Behaviour, type Original, StandIn, wrapMethods } from './wrappers.js';
 
 /** Reading a stack for every timer would be slow, so each callback's source is asked about once. */
 const keepsRealTimeBySource = new Map<string, boolean>();
@@ -32,66 +29,69 @@ function keepsRealTime(callback: CallableFunction, entry: (...args: never[]) => 
   return verdict;
 }
 
-function timerFunction(repeats: boolean) {
-  const setRealTimer = repeats ? realTimers.setInterval : realTimers.setTimeout;
-  return function setTimer(callback: (...args: unknown[]) => void, delay?: number, ...args: unknown[]): unknown {
+function timerFunction(key: 'setTimeout' | 'setInterval', original: () => unknown) {
+  function setTimer(callback: (...args: unknown[]) => void, delay?: number, ...args: unknown[]): unknown {
     const process = processContext();
-    if (process && typeof callback === 'function' && !keepsRealTime(callback, setTimer)) {
-      return process.timers.set(callback, delay, args, repeats);
+    if (!process) return (original() as Original)(callback, delay, ...args);
+    if (typeof callback === 'function' && !keepsRealTime(callback, setTimer)) {
+      return process.timers.set(callback, delay, args, key === 'setInterval');
     }
-    return outsideProcesses(() => setRealTimer(callback, delay, ...args));
-  };
+    return outsideProcesses(() => realTimers[key](callback, delay, ...args));
+  }
+  return key === 'setInterval'
+    ? setTimer
+    : Object.assign(setTimer, { [promisify.custom]: realTimerPromises.setTimeout });
 }
 
-const setTimer = Object.assign(timerFunction(false), {
-  [promisify.custom]: promisify(realTimers.setTimeout),
-});
-
-function clearTimer(timer: Parameters<typeof clearTimeout>[0]): void {
-  if (!processContext()?.timers.clear(timer)) realTimers.clearTimeout(timer);
-}
-
-const now = () => processContext()?.now() ?? real.Date.now();
-
-const ProcessDate = new Proxy(real.Date, {
-  construct: (target, args, newTarget) => Reflect.construct(target, args.length > 0 ? args : [now()], newTarget),
-  apply: () => new real.Date(now()).toString(),
-  get: (target, key) => (key === 'now' ? now : Reflect.get(target, key)),
-});
-
-function hrtime(previous?: [number, number]): [number, number] {
-  const process = processContext();
-  if (!process) return real.hrtime(previous);
-  const nanoseconds = process.uptimeMs() * 1e6 - (previous ? previous[0] * 1e9 + previous[1] : 0);
-  return [Math.floor(nanoseconds / 1e9), nanoseconds % 1e9];
-}
-hrtime.bigint = (): bigint => {
-  const process = processContext();
-  return process ? BigInt(process.uptimeMs()) * 1_000_000n : real.hrtime.bigint();
-};
-
-/** Gives simulated processes the cluster's clock and seed, whatever fake timers the test has. Returns the undoings. */
-export function splitTimeGlobals(): (() => void)[] {
-  const inside: [owner: object, values: Record<string, unknown>][] = [
-    [
-      globalThis,
-      {
-        setTimeout: setTimer,
-        setInterval: timerFunction(true),
-        clearTimeout: clearTimer,
-        clearInterval: clearTimer,
-        setImmediate: realTimers.setImmediate,
-        clearImmediate: realTimers.clearImmediate,
-        queueMicrotask: real.queueMicrotask,
-        Date: ProcessDate,
-        performance: real.performance,
-      },
-    ],
-    [process, { hrtime, nextTick: realNextTick }],
-    [real.performance, { now: () => processContext()?.uptimeMs() ?? real.performanceNow() }],
-    [Math, { random: () => processContext()?.state.launch.random.next() ?? real.random() }],
+function timerGlobals(): StandIn[] {
+  const clearTimer: Behaviour = (process, [timer]) =>
+    void (process.timers.clear(timer) || realTimers.clearTimeout(timer as NodeJS.Timeout));
+  return [
+    StandIn.for(globalThis, 'setTimeout', (original) => timerFunction('setTimeout', original)),
+    StandIn.for(globalThis, 'setInterval', (original) => timerFunction('setInterval', original)),
+    ...wrapMethods(globalThis, {
+      clearTimeout: clearTimer,
+      clearInterval: clearTimer,
+      // Node has left a microtask's context by the time that it reports what was thrown there.
+      queueMicrotask: (process, [task]) =>
+        realQueueMicrotask(typeof task === 'function' ? () => process.state.attempt(() => task()) : (task as never)),
+    }),
   ];
-  return inside.flatMap(([owner, values]) =>
-    Object.entries(values).map(([key, value]) => splitProperty(owner, key, sharedSlot(value))),
-  );
+}
+
+/** Node's own functions serve a process as they are, since the timers that they make are adopted. */
+function unfaked(owner: object, values: object): SplitProperty[] {
+  return Object.entries(values).map(([key, value]) => shielded({ owner, key, value }));
+}
+
+function abortAfter(delayMs: number): AbortSignal {
+  const controller = new AbortController();
+  const reason = new DOMException('The operation was aborted due to timeout', 'TimeoutError');
+  realTimers.setTimeout(() => controller.abort(reason), delayMs).unref();
+  return controller.signal;
+}
+
+/** Gives simulated processes the cluster's timers, whatever fake ones the test has. */
+export function patchTimers(): PatchSet {
+  const standIns = timerGlobals();
+  const now = wrapMethods(performance, { now: (process) => process.uptimeMs() });
+  const { setImmediate, clearImmediate } = realTimers;
+  const areFaked = isTestDouble(timers.setTimeout);
+  const { scheduler } = timersPromises;
+  const wait = (delayMs: number, options?: object) => realTimerPromises.setTimeout(delayMs, undefined, options);
+  return {
+    standIns: [...standIns, ...now],
+    watched: [...[...standIns, ...now].map(shielded), ...unfaked(globalThis, { setImmediate, performance })],
+    watchedWithOthers: [
+      ...unfaked(globalThis, { clearImmediate }),
+      ...unfaked(timers, realTimers),
+      ...unfaked(timersPromises, realTimerPromises),
+      ...unfaked(scheduler, { wait: areFaked ? wait : scheduler.wait }),
+      ...unfaked(AbortSignal, { timeout: areFaked ? abortAfter : AbortSignal.timeout }),
+    ],
+    accessors: [
+      splitNextTick(process),
+      SplitProperty.for(performance, 'timeOrigin', { inside: (process) => process.now() - process.uptimeMs() }),
+    ],
+  };
 }

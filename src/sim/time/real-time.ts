@@ -1,17 +1,28 @@
 import { performance } from 'node:perf_hooks';
-import timers from 'node:timers';
 import type { Timer } from '../../base/clock.js';
 import { outsideProcesses } from '../node/current-process.js';
-import { hostRealm } from '../node/host-realm.js';
+import { hostRealm, oncePerThread } from '../node/host-realm.js';
+import { beneathFakes } from '../node/test-doubles.js';
+import { unfakedTimers } from './unfaked-timers.js';
 
 // Taken once, so that neither fake timers nor a simulated process's can stand in for them.
-const { setTimeout, clearTimeout, setInterval, setImmediate, clearImmediate } = timers;
-const elapsedMs = outsideProcesses(() => performance.now.bind(performance));
-const originMs = performance.timeOrigin;
+const real = oncePerThread('real-time', () => {
+  const { prototype } = performance.constructor;
+  return {
+    timers: unfakedTimers(),
+    nextTick: beneathFakes(hostRealm.process.nextTick, 'nextTick'),
+    queueMicrotask: beneathFakes(hostRealm.queueMicrotask, 'queueMicrotask'),
+    elapsedMs: prototype.now.bind(performance) as () => number,
+    originMs: Reflect.get(prototype, 'timeOrigin', performance) as number,
+  };
+});
+const { elapsedMs, originMs } = real;
+const { setTimeout, clearTimeout, setImmediate } = real.timers;
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
-export const realNextTick = outsideProcesses(() => hostRealm.process.nextTick);
-export const realTimers = { setTimeout, clearTimeout, setInterval, setImmediate, clearImmediate };
+export const realNextTick = real.nextTick;
+export const realQueueMicrotask = real.queueMicrotask;
+export const realTimers = real.timers;
 
 /** Milliseconds since the epoch, with a fraction. It never goes back. */
 export function realNow(): number {

@@ -1,4 +1,5 @@
 import type { Timer } from '../../base/clock.js';
+import { protectNextTick } from '../node/next-tick.js';
 import { afterRealTime, realNextTick, realNow } from './real-time.js';
 
 /** The part of what `sinon.useFakeTimers()` returns that a cluster follows. */
@@ -26,12 +27,13 @@ export function manualTime(start: number): TimeSource {
     moveTo(later) {
       time = later;
     },
+    release: protectNextTick(),
   };
 }
 
 export function realTime(start: number | undefined): TimeSource {
   const offset = (start ?? Date.now()) - realNow();
-  return { now: () => Math.floor(realNow() + offset), alarm: afterRealTime };
+  return { now: () => Math.floor(realNow() + offset), alarm: afterRealTime, release: protectNextTick() };
 }
 
 export function followedTime(fake: FakeClock): TimeSource {
