@@ -23,7 +23,7 @@ test("an app's dates are of one kind with the test's", async () => {
 
 test("what was captured or derived before the run tells the cluster's time", async () => {
   const seen = await resultOf(() => ({
-    times: [+new captured.Date(), captured.now(), +new Moment(), Date.parse(Date())],
+    times: [Date.parse(new captured.Date().toISOString()), captured.now(), +new Moment(), Date.parse(Date())],
     isMoment: new Moment() instanceof Moment,
     years: [year.format(), year.formatToParts()[0].value, year.format(1e10)],
   }));

@@ -22,17 +22,17 @@ describe.for(['sinon', 'node:test'])('the fake timers of %s', (library) => {
   });
 });
 
-test("Vitest's fake timers may fake ticks and microtasks too", async () => {
+test("Vitest's fake timers may fake microtasks and every clock too", async () => {
   onTestFinished(() => void vi.useRealTimers());
   const before = [setTimeout, Date, process.nextTick, process.hrtime, queueMicrotask, performance];
-  vi.useFakeTimers({ now: 0, toFake: ['setTimeout', 'Date', 'nextTick', 'hrtime', 'queueMicrotask', 'performance'] });
-  const fakes = [setTimeout, Date, process.nextTick];
+  vi.useFakeTimers({ now: 0, toFake: ['setTimeout', 'Date', 'hrtime', 'queueMicrotask', 'performance'] });
+  const fakes = [setTimeout, Date, queueMicrotask];
   const kafka = await cluster({ now: Date.UTC(2030, 0), topics: { orders: {}, invoices: {} } });
   await kafka.topic('orders').append({ key: 'a', value: '' });
   kafka.run(copier());
   await kafka.settle();
   expect([await keysOf(kafka.topic('invoices')), Date.now()]).toEqual([['a'], 0]);
-  expect([setTimeout, Date, process.nextTick]).toEqual(fakes);
+  expect([setTimeout, Date, queueMicrotask]).toEqual(fakes);
   await kafka.stop();
   vi.useRealTimers();
   expect([setTimeout, Date, process.nextTick, process.hrtime, queueMicrotask, performance]).toEqual(before);

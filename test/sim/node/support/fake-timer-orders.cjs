@@ -28,7 +28,7 @@ async function app({ brokers }) {
   await promises.setTimeout(1000);
   for (const defer of [setImmediate, queueMicrotask, process.nextTick]) await new Promise((resolve) => defer(resolve));
   const elapsed = [
-    new Date() - before[0],
+    Date.now() - before[0],
     performance.now() - before[1],
     Number(process.hrtime.bigint() - before[2]) / 1e6,
   ];
