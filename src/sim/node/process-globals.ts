@@ -7,7 +7,7 @@ import { type ProcessContext, processContext } from './process-context.js';
 import { emit, wrapListenerMethods } from './process-events.js';
 import { ProcessExited } from './process-signals.js';
 import { SplitProperty, type SplitRule } from './split-property.js';
-import { type Behaviour, dispatcher, perProcess, StandIn, wrapMethods } from './wrappers.js';
+import { type Behaviour, dispatcher, type Original, perProcess, StandIn, wrapMethods } from './wrappers.js';
 
 const IPC_PROPERTIES = ['send', 'connected', 'channel', 'disconnect'];
 
@@ -29,11 +29,17 @@ function exitBehaviour(owner: NodeJS.Process): Behaviour {
 function interceptExiting(owner: NodeJS.Process): boolean {
   oncePer(owner, 'exiting', () => {
     const { set } = Object.getOwnPropertyDescriptor(owner, '_exiting') ?? {};
-    const exit: Behaviour = (current) => {
-      current.state.exit();
-      unwind(current);
-    };
-    if (set) Object.defineProperty(owner, '_exiting', { set: dispatcher(exit, () => set) });
+    if (!set) return;
+    const setter: Original = dispatcher(
+      (current) => {
+        // A worker sets it too, while it reports an uncaught error.
+        if (callerOf(setter) !== 'node:internal/process/per_thread') return;
+        current.state.exit();
+        unwind(current);
+      },
+      () => set,
+    );
+    Object.defineProperty(owner, '_exiting', { set: setter });
   });
   return false;
 }
