@@ -31,19 +31,36 @@ const RANDOMNESS = /\bMath\.random\b|\b(?:randomBytes|randomUUID|randomInt|rando
 /** Each as `file:line: problem`. `file` is relative to the project, with forward slashes. */
 export function violationsIn(file, source) {
   if (isTestCode(file)) return isWithin(file, 'src') ? [`${file}:1: is test code; move it to test/`] : [];
-  const code = source.replace(COMMENT_OR_STRING, (text, string) => string ?? text.replace(/[^\n]/g, ' '));
-  const at = (match) => `${file}:${code.slice(0, match.index + match[0].length).split('\n').length}`;
+  const code = withoutComments(source);
   const inSpecs = isWithin(file, 'specs');
   if (!inSpecs && layerOf(file) === undefined) {
     return [`${file}:1: is in no layer; move it, or add its layer to scripts/check-imports/rules.mjs`];
   }
 
-  const imports = [...code.matchAll(IMPORT)].flatMap((match) => {
-    const problem = (inSpecs ? specImportProblem : sourceImportProblem)(file, match[1]);
-    return problem === undefined ? [] : [`${at(match)}: imports '${match[1]}', but ${problem}`];
+  const imports = importsIn(source).flatMap(({ specifier, line }) => {
+    const problem = (inSpecs ? specImportProblem : sourceImportProblem)(file, specifier);
+    return problem === undefined ? [] : [`${file}:${line}: imports '${specifier}', but ${problem}`];
   });
   const randomness = CORE.includes(layerOf(file)) ? [...code.matchAll(RANDOMNESS)] : [];
-  return [...imports, ...randomness.map((match) => `${at(match)}: uses ${match[0]}, but the core is deterministic`)];
+  const uses = randomness.map((match) => `${file}:${lineOf(match)}: uses ${match[0]}, but the core is deterministic`);
+  return [...imports, ...uses];
+}
+
+export function importsIn(source) {
+  return [...withoutComments(source).matchAll(IMPORT)].map((match) => ({
+    specifier: match[1],
+    line: lineOf(match),
+    isType: /^\s*(?:import|export) type\b/.test(match[0]),
+  }));
+}
+
+function withoutComments(source) {
+  return source.replace(COMMENT_OR_STRING, (text, string) => string ?? text.replace(/[^\n]/g, ' '));
+}
+
+/** The line on which a match ends. */
+function lineOf(match) {
+  return match.input.slice(0, match.index + match[0].length).split('\n').length;
 }
 
 function sourceImportProblem(file, specifier) {
@@ -80,7 +97,7 @@ function resolve(file, specifier) {
   return specifier.startsWith('.') ? posix.join(posix.dirname(file), specifier) : undefined;
 }
 
-function layerOf(path) {
+export function layerOf(path) {
   return LAYERS.find((layer) => isWithin(path, layer));
 }
 

@@ -4,7 +4,7 @@ import type { FaultKind } from './types.js';
 function fits(kind: FaultKind, { phase, name, expectsAnswer, isGroupMember }: SeenPoint): boolean {
   if (!PHASES_OF[kind].includes(phase)) return false;
   if (kind === 'lost-response') return expectsAnswer;
-  // One that is joining is in a rebalance already.
+  // A member that is joining or syncing is in a rebalance already.
   if (kind === 'rebalance') return isGroupMember && (phase === 'at' || (name !== 'JoinGroup' && name !== 'SyncGroup'));
   return true;
 }

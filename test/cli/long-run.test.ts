@@ -1,7 +1,7 @@
 import { queryObjects } from 'node:v8';
 import { expect, test } from 'vitest';
+import { dial, visit } from './support/clients.js';
 import { controlled } from './support/run-command.js';
-import { dial, visit } from './support/visitors.js';
 
 const VISITS = 40;
 const MOST_ROUNDS = 8;

@@ -8,8 +8,8 @@ import { Pipeline } from '../../src/intercept/pipeline.js';
 import { createRequest } from '../../src/kafka/protocol/apis.js';
 import { encodeRequest } from '../../src/kafka/protocol/frames.js';
 import { kafkajs } from '../api/support/cluster.js';
+import { dial } from './support/clients.js';
 import { fileWith, runCommand, serving, temporaryDirectory } from './support/run-command.js';
-import { dial } from './support/visitors.js';
 
 const metadataOf = async ({ brokers }) => (await dial(brokers[0])).call('Metadata', { topics: null });
 const portOf = (address) => Number(address.split(':').at(-1));

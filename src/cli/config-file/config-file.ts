@@ -9,7 +9,7 @@ interface Property {
   readonly line: number;
 }
 
-/** A server.properties while it is being used up. What nobody takes is what gets ignored. */
+/** A server.properties. Each reader takes the settings that it knows, so those that remain are reported as ignored. */
 export class ConfigFile {
   private readonly left = new Map<string, Property>();
   private readonly lines = new Map<string, number>();

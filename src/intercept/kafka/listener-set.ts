@@ -36,7 +36,7 @@ export interface Endpoint {
   readonly listener: PlacedListener;
 }
 
-/** A port for each endpoint. Metadata advertises the listener set that a client came by, so a client never leaves its set. */
+/** A port for each endpoint. Metadata advertises only the set that a client came by, so it never leaves that set. */
 export class ListenerSet {
   readonly connections = new Set<ClientConnection>();
   private readonly servers: TcpListener[] = [];

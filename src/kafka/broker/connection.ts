@@ -3,7 +3,7 @@ import type { Owner, Timer } from '../../base/clock.js';
 import type { BrokerNode } from '../cluster/broker-node.js';
 import { versionsIn } from '../cluster/releases/release.js';
 import { ANONYMOUS, type Arrival, NO_SECURITY, type Security, usesSasl } from '../cluster/security/listeners.js';
-import type { Identity } from '../cluster/security/sasl/exchange.js';
+import type { Identity } from '../cluster/security/sasl/authenticator.js';
 import { type ApiName, createResponse, type Request, type Response, stableVersions } from '../protocol/apis.js';
 import { Errors, MalformedError } from '../protocol/error-codes.js';
 import { decodeRequest, decodeRequestHeader, encodeResponse, SIZE_FIELD_BYTES } from '../protocol/frames.js';

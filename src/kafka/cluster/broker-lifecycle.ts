@@ -1,4 +1,4 @@
-import type { BrokerNode } from './broker-node.js';
+import type { NodeContext } from './node-context.js';
 import type { Disk } from './replication/disk.js';
 
 /** How long Kafka waits for the controller to agree before it shuts down regardless. */
@@ -13,7 +13,7 @@ export class BrokerLifecycle {
   private leaving = false;
 
   constructor(
-    private readonly node: BrokerNode,
+    private readonly node: NodeContext,
     private readonly disk: Disk,
     private readonly rack: string | null,
   ) {

@@ -1,25 +1,13 @@
-import { BrokerNode } from './broker-node.js';
-import type { BrokerConfig } from './config/broker-config.js';
-import type { MetadataLog } from './controller/metadata-log.js';
+import { BrokerNode, type NodeParts } from './broker-node.js';
 import type { Environment } from './environment.js';
-import type { Interconnect } from './interconnect.js';
 import { Disk } from './replication/disk.js';
-
-export interface MachineParts {
-  readonly id: number;
-  readonly rack: string | null;
-  readonly config: BrokerConfig;
-  readonly environment: Environment;
-  readonly interconnect: Interconnect;
-  readonly metadataLog: MetadataLog;
-}
 
 /** What a broker keeps from one run to the next, and what can be done to it from outside. */
 export class BrokerMachine {
   readonly disk: Disk;
   private runs = 0;
 
-  constructor(private readonly parts: MachineParts) {
+  constructor(private readonly parts: NodeParts) {
     this.disk = new Disk(parts.environment.clock, parts.config);
   }
 

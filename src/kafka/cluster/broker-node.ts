@@ -2,12 +2,12 @@ import type { Clock } from '../../base/clock.js';
 import { Errors } from '../protocol/error-codes.js';
 import { buildMarker } from '../protocol/records/marker.js';
 import { BrokerLifecycle } from './broker-lifecycle.js';
-import type { MachineParts } from './broker-machine.js';
 import type { BrokerConfig } from './config/broker-config.js';
 import { Loggers } from './config/loggers.js';
 import { Telemetry } from './config/telemetry.js';
 import type { MetadataDelta } from './controller/metadata.js';
 import { MetadataImage, type MetadataView } from './controller/metadata-image.js';
+import type { MetadataLog } from './controller/metadata-log.js';
 import { ControllerChannel } from './controller-channel.js';
 import type { CoordinatorHost, MarkerWrite } from './coordinator-host.js';
 import { CoordinatorRoles } from './coordinator-roles.js';
@@ -17,6 +17,7 @@ import type { Interconnect } from './interconnect.js';
 import { Lifetime } from './lifetime.js';
 import type { ActiveProducer } from './log/replica-log.js';
 import { MetadataFeed } from './metadata-feed.js';
+import type { NodeContext } from './node-context.js';
 import { createHost } from './node-host.js';
 import { PEER_TIMEOUT_MS } from './peer-call.js';
 import type { Release } from './releases/release.js';
@@ -29,13 +30,23 @@ import { ShareSessions } from './share/share-sessions.js';
 import { ShareCoordinator } from './share/state/share-coordinator.js';
 import { TransactionCoordinator } from './transactions/transaction-coordinator.js';
 
-/** One run of a broker, from its start to its shutdown or crash. */
-export class BrokerNode {
+/** What every run of one broker is made from. */
+export interface NodeParts {
+  readonly id: number;
+  readonly rack: string | null;
+  readonly config: BrokerConfig;
+  readonly environment: Environment;
+  readonly interconnect: Interconnect<BrokerNode>;
+  readonly metadataLog: MetadataLog;
+}
+
+/** One run of a broker, from its start to its shutdown or crash. Its parts know it only by the interfaces they declare. */
+export class BrokerNode implements NodeContext<BrokerNode> {
   readonly id: number;
   readonly clusterId: string;
   readonly release: Release;
   readonly config: BrokerConfig;
-  readonly interconnect: Interconnect;
+  readonly interconnect: Interconnect<BrokerNode>;
   readonly lifetime: Lifetime;
   readonly environment: Environment;
   readonly clock: Clock;
@@ -47,15 +58,15 @@ export class BrokerNode {
   readonly groups: GroupCoordinator;
   readonly transactions: TransactionCoordinator;
   readonly shareCoordinator: ShareCoordinator;
-  readonly sharePartitions = new SharePartitions(this);
-  readonly shareSessions = new ShareSessions(this);
+  readonly sharePartitions: SharePartitions = new SharePartitions(this);
+  readonly shareSessions: ShareSessions = new ShareSessions(this);
   readonly loggers = new Loggers();
   readonly telemetry = new Telemetry(this);
   private readonly image = new MetadataImage();
   private readonly roles: CoordinatorRoles;
   private started = false;
 
-  constructor({ id, rack, config, environment, interconnect, metadataLog }: MachineParts, disk: Disk) {
+  constructor({ id, rack, config, environment, interconnect, metadataLog }: NodeParts, disk: Disk) {
     this.id = id;
     this.clusterId = metadataLog.format.clusterId;
     this.release = metadataLog.format.release;
@@ -80,12 +91,10 @@ export class BrokerNode {
     return this.started && this.lifetime.alive;
   }
 
-  /** What this broker has heard from the controller, which may be out of date. */
   get metadata(): MetadataView {
     return this.image;
   }
 
-  /** Returns a function that stops listening. */
   onShutdown(listener: () => void): () => void {
     return this.lifetime.onEnd(listener);
   }

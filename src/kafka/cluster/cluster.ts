@@ -20,7 +20,7 @@ const FIRST_CONTROLLER_ID = 1000;
 /** A dedicated controller and its brokers. They serve once the clock's deferred tasks have run. */
 export class Cluster {
   readonly id: string;
-  private readonly interconnect: Interconnect;
+  private readonly interconnect: Interconnect<BrokerNode>;
   readonly metadataLog: MetadataLog;
   private readonly machines = new Map<number, BrokerMachine>();
   private readonly staticSettings: Readonly<Record<string, string>>;
@@ -39,7 +39,7 @@ export class Cluster {
     const featureLevels = { ...release.featureLevels, ...blueprint.features };
     const controllerId = Math.max(FIRST_CONTROLLER_ID, ...brokerIds.map((id) => id + 1));
     this.metadataLog = new MetadataLog({ clusterId: this.id, controllerId, release, featureLevels }, random);
-    const interconnect = new Interconnect(environment.clock);
+    const interconnect = new Interconnect<BrokerNode>(environment.clock);
     this.interconnect = interconnect;
     this.startController();
     for (const id of brokerIds) {

@@ -1,15 +1,22 @@
-import type { Owner } from '../../base/clock.js';
-import type { BrokerNode } from './broker-node.js';
+import type { Clock, Owner } from '../../base/clock.js';
 import type { Controller } from './controller/controller.js';
+import type { Interconnect } from './interconnect.js';
 
 /** How long a broker keeps trying to forward a client's request. */
 const FORWARDING_TIMEOUT_MS = 60_000;
+
+interface Sender {
+  readonly id: number;
+  readonly clock: Clock;
+  readonly interconnect: Pick<Interconnect, 'linksChanged' | 'controllerFrom'>;
+  onShutdown(listener: () => void): void;
+}
 
 /** A broker's requests to the controller. They wait, in order, while it is out of reach. */
 export class ControllerChannel {
   private readonly queue = new Set<(controller: Controller) => void>();
 
-  constructor(private readonly node: BrokerNode) {
+  constructor(private readonly node: Sender) {
     node.onShutdown(node.interconnect.linksChanged.listen(() => this.drain()));
   }
 

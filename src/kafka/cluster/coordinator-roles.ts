@@ -1,8 +1,8 @@
 import type { Marker } from '../protocol/records/marker.js';
-import type { BrokerNode } from './broker-node.js';
 import { type MetadataChange, topicView } from './controller/metadata-image.js';
 import type { Coordinator, TopicPartition } from './coordinator-host.js';
 import { LedPartition } from './led-partition.js';
+import type { ReplicaHost } from './replication/replica-host.js';
 
 interface Role {
   readonly coordinator: Coordinator;
@@ -15,7 +15,7 @@ export class CoordinatorRoles {
   private readonly roles: Map<string, Role>;
 
   constructor(
-    private readonly node: BrokerNode,
+    private readonly node: ReplicaHost,
     coordinators: readonly Coordinator[],
   ) {
     this.roles = new Map(coordinators.map((coordinator) => [coordinator.topic, { coordinator, epochs: new Map() }]));

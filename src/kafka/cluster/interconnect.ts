@@ -1,15 +1,20 @@
 import type { Clock } from '../../base/clock.js';
-import type { BrokerNode } from './broker-node.js';
 import type { Controller } from './controller/controller.js';
 import { Signal } from './signal.js';
 
+/** The least that one node knows of a broker's run. */
+export interface PeerNode {
+  readonly serving: boolean;
+  readonly lifecycle: { readonly brokerEpoch: number | undefined };
+}
+
 /** The network between the nodes: who is running, and who can hear whom. */
-export class Interconnect {
+export class Interconnect<Peer extends PeerNode = PeerNode> {
   /** A node came or went, or a link was silenced or healed. */
   readonly linksChanged: Signal;
   /** As `linksChanged`, or a broker learnt something from the controller: a refused request may now succeed. */
   readonly anythingChanged: Signal;
-  private readonly nodes = new Map<number, BrokerNode>();
+  private readonly nodes = new Map<number, Peer>();
   private readonly isolatedAt = new Map<number, number>();
   private readonly stalledAt = new Map<number, number>();
   private activeController: Controller | undefined;
@@ -24,12 +29,17 @@ export class Interconnect {
   }
 
   /** The broker's current run, which may still be starting. */
-  node(id: number): BrokerNode | undefined {
+  node(id: number): Peer | undefined {
     return this.nodes.get(id);
   }
 
   controllerFrom(id: number): Controller | undefined {
     return this.isolatedAt.has(id) ? undefined : this.activeController;
+  }
+
+  /** The epoch in the broker's heartbeats, while they reach the controller. */
+  epochHeardFrom(id: number): number | undefined {
+    return this.controllerFrom(id) && this.node(id)?.lifecycle.brokerEpoch;
   }
 
   connects(from: number, to: number): boolean {
@@ -52,7 +62,7 @@ export class Interconnect {
     this.changed();
   }
 
-  setNode(id: number, node: BrokerNode | undefined): void {
+  setNode(id: number, node: Peer | undefined): void {
     if (node) this.nodes.set(id, node);
     else this.nodes.delete(id);
     this.changed();

@@ -1,9 +1,9 @@
 import type { Owner } from '../../base/clock.js';
-import type { BrokerNode } from './broker-node.js';
 import type { BrokerConfig } from './config/broker-config.js';
 import type { BrokerRegistration } from './controller/metadata.js';
 import type { NewTopic } from './controller/topic-control.js';
 import { OFFSETS_TOPIC, SHARE_STATE_TOPIC, statePartitionFor, TRANSACTION_STATE_TOPIC } from './coordinator-host.js';
+import type { NodeContext } from './node-context.js';
 
 export type StateTopic = typeof OFFSETS_TOPIC | typeof TRANSACTION_STATE_TOPIC | typeof SHARE_STATE_TOPIC;
 
@@ -12,14 +12,18 @@ export function isInternalTopic(name: string): boolean {
 }
 
 /** The live broker that, as far as `node` knows, coordinates a group, a transactional id or a share partition. */
-export function coordinatorFor(node: BrokerNode, topic: StateTopic, key: string): BrokerRegistration | undefined {
+export function coordinatorFor(
+  node: Pick<NodeContext, 'config' | 'metadata'>,
+  topic: StateTopic,
+  key: string,
+): BrokerRegistration | undefined {
   const partition = statePartitionFor(key, topicToCreate(topic, node.config).numPartitions);
   const leader = node.metadata.partition(topic, partition)?.leader;
   return leader === undefined ? undefined : node.metadata.liveBroker(leader);
 }
 
 /** Asks the controller for a topic that a client needs. Nobody waits for the outcome. */
-export function autoCreateTopic(node: BrokerNode, name: string, owner: Owner): void {
+export function autoCreateTopic(node: Pick<NodeContext, 'config' | 'controller'>, name: string, owner: Owner): void {
   const topic = topicToCreate(name, node.config);
   node.controller.forward(
     owner,

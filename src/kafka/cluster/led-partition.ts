@@ -1,13 +1,13 @@
 import { Errors } from '../protocol/error-codes.js';
 import type { RecordBatch } from '../protocol/records/record-batch.js';
 import type { Uuid } from '../protocol/tables.js';
-import type { BrokerNode } from './broker-node.js';
 import type { TopicImage } from './controller/metadata-image.js';
 import type { AppendOutcome, StatePartition } from './coordinator-host.js';
 import { awaitAcknowledgement } from './replication/acknowledgement.js';
 import { appendAsCoordinator } from './replication/coordinator-append.js';
 import { deleteRecordsBefore } from './replication/delete-records.js';
 import type { Replica } from './replication/replica.js';
+import type { ReplicaHost } from './replication/replica-host.js';
 
 /** A coordinator's way to a partition of its topic. */
 export class LedPartition implements StatePartition {
@@ -16,7 +16,7 @@ export class LedPartition implements StatePartition {
 
   /** `epochs` has the epoch in which the broker leads each partition now. */
   constructor(
-    private readonly node: BrokerNode,
+    private readonly node: ReplicaHost,
     private readonly epochs: ReadonlyMap<number, number>,
     { name, id }: TopicImage,
     readonly partition: number,

@@ -1,6 +1,6 @@
-import type { BrokerNode } from './broker-node.js';
 import type { MetadataDelta } from './controller/metadata.js';
 import type { MetadataLog } from './controller/metadata-log.js';
+import type { NodeContext } from './node-context.js';
 
 /** Brings the controller's decisions to one broker, in order: a snapshot, then each change. */
 export class MetadataFeed {
@@ -8,7 +8,7 @@ export class MetadataFeed {
   private readonly arrived: { readonly delta: MetadataDelta; passed: boolean }[] = [];
 
   constructor(
-    private readonly node: BrokerNode,
+    private readonly node: NodeContext,
     log: MetadataLog,
     private readonly apply: (delta: MetadataDelta) => void,
   ) {

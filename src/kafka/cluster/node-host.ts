@@ -1,14 +1,13 @@
-import type { BrokerNode } from './broker-node.js';
 import { GroupConfig } from './config/group-config.js';
 import { type TopicImage, topicView } from './controller/metadata-image.js';
 import type { CoordinatorHost } from './coordinator-host.js';
 import { authorizerOf } from './security/acl/access.js';
-import { sendMarker } from './send-marker.js';
-import { verifyTransaction } from './verify-transaction.js';
+import { type MarkerSender, sendMarker } from './send-marker.js';
+import { type Verifier, verifyTransaction } from './verify-transaction.js';
 
 const NO_SEQUENCE = -1;
 
-export function createHost(node: BrokerNode): CoordinatorHost {
+export function createHost(node: MarkerSender & Verifier): CoordinatorHost {
   const viewOf = (topic: TopicImage | undefined) => topic && topicView(topic);
   let producerIds = { next: 0, end: 0 };
   return {

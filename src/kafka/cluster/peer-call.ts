@@ -1,24 +1,29 @@
 import type { Owner, Timer } from '../../base/clock.js';
 import { Errors } from '../protocol/error-codes.js';
-import type { BrokerNode } from './broker-node.js';
+import type { PeerNode } from './interconnect.js';
+import type { NodeContext } from './node-context.js';
 
 /** Kafka's `request.timeout.ms`: how long one broker waits for another. */
 export const PEER_TIMEOUT_MS = 30_000;
 
-interface PeerRequest {
+interface PeerRequest<Peer> {
   readonly to: number;
   /** The client that is kept waiting, if any. */
   readonly owner?: Owner;
-  serve(peer: BrokerNode, reply: (errorCode: number) => void): void;
+  serve(peer: Peer, reply: (errorCode: number) => void): void;
 }
 
 /**
  * A request from one broker to another. It gets NETWORK_EXCEPTION at once from a peer that is down or dies, and after
  * a timeout where the link stays silent. `done` is called once, and never before this returns.
  */
-export function callPeer(node: BrokerNode, { to, owner, serve }: PeerRequest, done: (errorCode: number) => void): void {
+export function callPeer<Peer extends PeerNode>(
+  node: NodeContext<Peer>,
+  { to, owner, serve }: PeerRequest<Peer>,
+  done: (errorCode: number) => void,
+): void {
   const { interconnect, clock } = node;
-  let servedBy: BrokerNode | undefined;
+  let servedBy: Peer | undefined;
   let answer: number | undefined;
   let silence: Timer | undefined;
   let finished = false;

@@ -1,11 +1,18 @@
 import { Errors, isRetriable } from '../protocol/error-codes.js';
-import type { BrokerNode } from './broker-node.js';
 import { NO_LEADER } from './controller/metadata.js';
 import type { MarkerWrite } from './coordinator-host.js';
+import type { PeerNode } from './interconnect.js';
+import type { NodeContext } from './node-context.js';
 import { callPeer } from './peer-call.js';
 
+interface MarkerWriter extends PeerNode {
+  writeMarker(marker: MarkerWrite, done: (errorCode: number) => void): void;
+}
+
+export type MarkerSender = NodeContext<MarkerWriter>;
+
 /** See `CoordinatorHost.sendMarker`. Where Kafka retries on a timer, this does when something has changed. */
-export function sendMarker(node: BrokerNode, marker: MarkerWrite, done: (errorCode: number) => void): () => void {
+export function sendMarker(node: MarkerSender, marker: MarkerWrite, done: (errorCode: number) => void): () => void {
   const { interconnect } = node;
   let state: 'waiting' | 'in flight' | 'over' = 'waiting';
   let changedSinceSent = false;

@@ -1,12 +1,23 @@
 import { Errors } from '../protocol/error-codes.js';
-import type { BrokerNode } from './broker-node.js';
 import { TRANSACTION_STATE_TOPIC, type TransactionalWrite } from './coordinator-host.js';
+import type { PeerNode } from './interconnect.js';
 import { coordinatorFor } from './internal-topics.js';
+import type { NodeContext } from './node-context.js';
 import { callPeer } from './peer-call.js';
+import type { ReplicaManager } from './replication/replica-manager.js';
+import type { TransactionCoordinator } from './transactions/transaction-coordinator.js';
+
+interface TransactionPeer extends PeerNode {
+  readonly transactions: Pick<TransactionCoordinator, 'admit'>;
+}
+
+export interface Verifier extends NodeContext<TransactionPeer> {
+  readonly replicas: Pick<ReplicaManager, 'find'>;
+}
 
 /** See `CoordinatorHost.verifyTransaction`. Where there is nobody to ask, `done` is called before this returns. */
 export function verifyTransaction(
-  node: BrokerNode,
+  node: Verifier,
   write: TransactionalWrite,
   baseSequence: number,
   done: (errorCode: number) => void,

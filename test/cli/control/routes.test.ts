@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest';
 import { Errors } from '../../../src/kafka/protocol/error-codes.js';
 import { buildBatch } from '../../../src/kafka/protocol/records/build-batch.js';
+import { dial } from '../support/clients.js';
 import { controlled } from '../support/run-command.js';
-import { dial } from '../support/visitors.js';
 
 const ON_PRODUCE = { on: 'request', api: 'Produce' };
 const eventually = (check) => vi.waitFor(check, { timeout: 60_000 });

@@ -1,10 +1,10 @@
 import type { Timer } from '../../../base/clock.js';
 import type { BrokerNode } from '../../cluster/broker-node.js';
 import type { SaslMechanism, Security } from '../../cluster/security/listeners.js';
-import type { Exchange, Identity } from '../../cluster/security/sasl/exchange.js';
-import { oauthBearerExchange } from '../../cluster/security/sasl/oauthbearer.js';
-import { plainExchange } from '../../cluster/security/sasl/plain.js';
-import { scramExchange } from '../../cluster/security/sasl/scram.js';
+import type { Authenticator, Identity } from '../../cluster/security/sasl/authenticator.js';
+import { oauthBearerAuthenticator } from '../../cluster/security/sasl/oauthbearer.js';
+import { plainAuthenticator } from '../../cluster/security/sasl/plain.js';
+import { scramAuthenticator } from '../../cluster/security/sasl/scram.js';
 import { createResponse, type Request, type Response } from '../../protocol/apis.js';
 import { Errors } from '../../protocol/error-codes.js';
 import { SIZE_FIELD_BYTES } from '../../protocol/frames.js';
@@ -32,7 +32,7 @@ export class SaslSession {
   /** After a handshake of version 0, messages come bare, without a request around them. */
   private state: 'versions' | 'handshake' | 'messages' | 'bare messages' | 'wrong mechanism' | 'complete' = 'versions';
   private mechanism: SaslMechanism | undefined;
-  private exchange: Exchange | undefined;
+  private authenticator: Authenticator | undefined;
   private expiry: Timer | undefined;
   private isExpired = false;
   private tooSoon: Timer | undefined;
@@ -104,7 +104,7 @@ export class SaslSession {
       this.fail(`the listener has only ${mechanisms.join(', ')}`, () => answer(Errors.UNSUPPORTED_SASL_MECHANISM));
       return;
     }
-    this.exchange = exchangeFor(this.mechanism, this.host);
+    this.authenticator = authenticatorFor(this.mechanism, this.host);
     this.state = request.version === 0 ? 'bare messages' : 'messages';
     answer(Errors.NONE);
   }
@@ -123,7 +123,7 @@ export class SaslSession {
   }
 
   private step(message: Buffer): { authBytes: Buffer; sessionLifetimeMs: number } | { failure: string } {
-    const step = (this.exchange as Exchange)(message.toString());
+    const step = (this.authenticator as Authenticator)(message.toString());
     if ('failure' in step) {
       const phase = this.identity ? 're-authentication' : 'authentication';
       const general = `Authentication failed during ${phase} due to invalid credentials with SASL mechanism`;
@@ -163,9 +163,9 @@ export class SaslSession {
   }
 }
 
-function exchangeFor(mechanism: SaslMechanism, { broker, users, now }: SessionHost): Exchange {
-  if (mechanism === 'PLAIN') return plainExchange(users);
-  return mechanism === 'OAUTHBEARER' ? oauthBearerExchange(now) : scramExchange(mechanism, broker);
+function authenticatorFor(mechanism: SaslMechanism, { broker, users, now }: SessionHost): Authenticator {
+  if (mechanism === 'PLAIN') return plainAuthenticator(users);
+  return mechanism === 'OAUTHBEARER' ? oauthBearerAuthenticator(now) : scramAuthenticator(mechanism, broker);
 }
 
 /** None where the response has no error code of its own. */

@@ -1,5 +1,6 @@
 import type { Settings } from '../config/setting.js';
-import type { Controller } from './controller.js';
+import type { ControllerCore } from './controller-core.js';
+import type { Elections } from './elections.js';
 import type { MetadataRecord } from './metadata.js';
 import { type PartitionImage, partitionsOf, type TopicImage } from './metadata-image.js';
 
@@ -7,7 +8,7 @@ export const MIN_ISR = 'min.insync.replicas';
 
 /** Replaces dynamic settings, which must have been checked. Every broker applies them when it hears. */
 export class ConfigControl {
-  constructor(private readonly controller: Controller) {}
+  constructor(private readonly controller: ControllerCore & { readonly elections: Elections }) {}
 
   activate(): void {
     const { config, image, usesElr } = this.controller;

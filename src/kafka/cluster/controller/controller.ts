@@ -3,22 +3,22 @@ import type { BrokerConfig } from '../config/broker-config.js';
 import { TopicConfig } from '../config/topic-config.js';
 import type { Environment } from '../environment.js';
 import { ELIGIBLE_LEADER_REPLICAS } from '../features.js';
-import type { Interconnect } from '../interconnect.js';
 import { Lifetime } from '../lifetime.js';
-import { TokenControl } from '../security/tokens/token-control.js';
 import { ConfigControl } from './config-control.js';
+import type { ControllerCore } from './controller-core.js';
 import { Elections } from './elections.js';
-import { Membership } from './membership.js';
+import { type BrokerLinks, Membership } from './membership.js';
 import { type MetadataRecord, NO_LEADER } from './metadata.js';
 import type { MetadataView, PartitionImage, TopicImage } from './metadata-image.js';
 import type { MetadataLog } from './metadata-log.js';
 import { changePartition, type PartitionGoal } from './partition-change.js';
+import { TokenControl } from './token-control.js';
 import { TopicControl } from './topic-control.js';
 
 const PRODUCER_ID_BLOCK_SIZE = 1000;
 
 /** One run of the active controller: what clients can see of KRaft, without the Raft. */
-export class Controller {
+export class Controller implements ControllerCore {
   readonly image: MetadataView;
   readonly lifetime: Lifetime;
   readonly clock: Clock;
@@ -32,7 +32,7 @@ export class Controller {
   constructor(
     readonly log: MetadataLog,
     readonly config: BrokerConfig,
-    interconnect: Interconnect,
+    links: BrokerLinks,
     readonly environment: Environment,
   ) {
     log.quorumEpoch++;
@@ -40,7 +40,7 @@ export class Controller {
     this.lifetime = new Lifetime(environment);
     this.clock = this.lifetime.environment.clock;
     this.startedAt = this.clock.now();
-    this.membership = new Membership(this, interconnect);
+    this.membership = new Membership(this, links);
     this.elections = new Elections(this);
     this.topics = new TopicControl(this);
     this.configs = new ConfigControl(this);
@@ -67,7 +67,6 @@ export class Controller {
     return new TopicConfig(this.config, overrides);
   }
 
-  /** The record that brings a partition towards `goal`, or none where nothing would change. */
   plan({ topic, partition, state }: PartitionImage, goal: PartitionGoal): MetadataRecord[] {
     const replicationFactor = topic.partitions[0]?.replicas.length ?? 0;
     const next = changePartition(state, {

@@ -1,5 +1,5 @@
 import type { Timer } from '../../../base/clock.js';
-import type { Controller } from './controller.js';
+import type { ControllerCore } from './controller-core.js';
 import { NO_LEADER } from './metadata.js';
 import type { PartitionImage, TopicImage } from './metadata-image.js';
 import type { Election } from './partition-change.js';
@@ -11,7 +11,7 @@ export type RequestedElection = Exclude<Election, 'online'>;
 export class Elections {
   private readonly timers = new Map<RequestedElection, Timer>();
 
-  constructor(private readonly controller: Controller) {}
+  constructor(private readonly controller: ControllerCore) {}
 
   /** How far the controller goes by itself to give the topic's partitions a leader. */
   policyFor(topic: TopicImage): Election {

@@ -1,6 +1,6 @@
 import { ELIGIBLE_LEADER_REPLICAS, type FeatureLevels, KRAFT_VERSION, METADATA_VERSION } from '../features.js';
 import type { Controller } from './controller.js';
-import type { MetadataRecord } from './metadata.js';
+import { featureRecords } from './metadata-log.js';
 import { Refusal } from './refusal.js';
 
 export const UpgradeType = { upgrade: 1, safeDowngrade: 2, unsafeDowngrade: 3 } as const;
@@ -34,10 +34,6 @@ export function updateFeatures(
   if (wanted[ELIGIBLE_LEADER_REPLICAS]) controller.configs.pinMinIsr();
   controller.commit(featureRecords(wanted));
   return undefined;
-}
-
-export function featureRecords(levels: FeatureLevels): MetadataRecord[] {
-  return Object.entries(levels).map(([name, level]) => ({ type: 'feature', name, level }));
 }
 
 function updateProblem(

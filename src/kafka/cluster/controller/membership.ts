@@ -1,19 +1,26 @@
 import type { Timer } from '../../../base/clock.js';
-import type { Interconnect } from '../interconnect.js';
-import type { Controller } from './controller.js';
+import type { Signal } from '../signal.js';
+import type { ControllerCore } from './controller-core.js';
+import type { Elections } from './elections.js';
 import { type BrokerRegistration, type MetadataRecord, NO_LEADER, type PartitionState, without } from './metadata.js';
 import type { PartitionGoal } from './partition-change.js';
 import { Refusal } from './refusal.js';
+
+/** What the controller can tell of the brokers from its end of the network. */
+export interface BrokerLinks {
+  readonly linksChanged: Signal;
+  epochHeardFrom(id: number): number | undefined;
+}
 
 /** Which brokers are part of the cluster. A session has a timer only while its broker is silent. */
 export class Membership {
   private readonly silences = new Map<number, Timer>();
 
   constructor(
-    private readonly controller: Controller,
-    private readonly interconnect: Interconnect,
+    private readonly controller: ControllerCore & { readonly elections: Elections },
+    private readonly links: BrokerLinks,
   ) {
-    controller.lifetime.onEnd(interconnect.linksChanged.listen(() => this.listenForHeartbeats()));
+    controller.lifetime.onEnd(links.linksChanged.listen(() => this.listenForHeartbeats()));
   }
 
   /** Gives the new broker epoch, or `undefined` while the session of the broker's last run has yet to expire. */
@@ -71,7 +78,7 @@ export class Membership {
   private listenForHeartbeats(): void {
     const { image, clock, config, startedAt } = this.controller;
     for (const { id, epoch, fenced } of image.brokers()) {
-      const heard = this.interconnect.controllerFrom(id) && this.interconnect.node(id)?.lifecycle.brokerEpoch === epoch;
+      const heard = this.links.epochHeardFrom(id) === epoch;
       if (heard) this.endSilence(id);
       else if (!fenced && !this.silences.has(id)) {
         const sinceLastHeartbeatMs =

@@ -2,7 +2,6 @@ import type { Random } from '../../../base/random.js';
 import type { Uuid } from '../../protocol/tables.js';
 import type { FeatureLevels } from '../features.js';
 import type { Release } from '../releases/release.js';
-import { featureRecords } from './feature-control.js';
 import type { MetadataDelta, MetadataRecord } from './metadata.js';
 import { type MetadataChange, MetadataImage, type MetadataView } from './metadata-image.js';
 
@@ -78,4 +77,8 @@ export class MetadataLog {
 
 function isOn(record: MetadataRecord): boolean {
   return record.type === 'feature' && record.level > 0;
+}
+
+export function featureRecords(levels: FeatureLevels): MetadataRecord[] {
+  return Object.entries(levels).map(([name, level]) => ({ type: 'feature', name, level }));
 }

@@ -2,7 +2,7 @@ import type { Uuid } from '../../protocol/tables.js';
 import { CORDONED_LOG_DIRS, isCordoned } from '../config/log-directory.js';
 import type { Settings } from '../config/setting.js';
 import { topicConfigProblem } from '../config/topic-config.js';
-import type { Controller } from './controller.js';
+import type { ControllerCore } from './controller-core.js';
 import { type MetadataRecord, NO_LEADER, type PartitionState } from './metadata.js';
 import type { TopicImage } from './metadata-image.js';
 import { assignmentProblem, placeReplicas } from './placement.js';
@@ -36,7 +36,7 @@ export interface CreatedTopic {
 export class TopicControl {
   private readonly namesByCollisionKey = new Map<string, readonly string[]>();
 
-  constructor(private readonly controller: Controller) {
+  constructor(private readonly controller: ControllerCore) {
     for (const { name } of controller.image.topics()) this.remember(name);
   }
 

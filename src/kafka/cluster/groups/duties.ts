@@ -7,14 +7,15 @@ const RETRY_MS = 500;
 const DUTIES = ['send a heartbeat', 'revoke its partitions', 'revoke its tasks', 'rejoin', 'sync'] as const;
 type Duty = (typeof DUTIES)[number];
 
-type Removal = (shard: Shard, groupId: string, memberId: string, reason: string) => void;
+/** The kinds of group whose members have duties. */
+export type EvictingKind = 'consumer' | 'share' | 'streams';
 
 /** Makes the function that removes a member of one kind of group after `delayMs`, unless the duty is waived. */
-export function enforcedBy(remove: Removal) {
+export function enforcedIn(groupKind: EvictingKind) {
   return function demand(shard: Shard, groupId: string, memberId: string, duty: Duty, delayMs: number): void {
     const kind = duty === 'send a heartbeat' ? 'session' : 'rebalance';
     shard.deadlines.set(groupId, nameOf(memberId, duty), { kind, delayMs, awaited: () => [memberId] }, () => {
-      const outcome = attempt(() => remove(shard, groupId, memberId, `${memberId} did not ${duty} in time`));
+      const outcome = attempt(() => shard.evict(groupKind, groupId, memberId, `${memberId} did not ${duty} in time`));
       if (outcome instanceof GroupError) demand(shard, groupId, memberId, duty, RETRY_MS);
     });
   };

@@ -13,7 +13,7 @@ import { checkConsumerGroupSettings } from './consumer/settings.js';
 import { asCoordinatorError, attempt, GroupError } from './group-error.js';
 import { deleteOffsetsOfTopics } from './offsets/delete.js';
 import { Shard } from './shard.js';
-import { forgetDeletedTopics } from './share/initialization.js';
+import { forgetDeletedTopics } from './share/deleted-topics.js';
 import { expireMetadata } from './streams/metadata.js';
 
 /** A partition that this broker leads. It has no shard until it holds records or is asked something. */

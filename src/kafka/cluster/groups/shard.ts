@@ -3,6 +3,8 @@ import { buildBatch } from '../../protocol/records/build-batch.js';
 import type { Marker } from '../../protocol/records/marker.js';
 import type { CoordinatorHost, StatePartition } from '../coordinator-host.js';
 import { Deadlines } from './deadlines.js';
+import type { EvictingKind } from './duties.js';
+import { EVICTIONS } from './evictions.js';
 import type { Group, StateRecord } from './group.js';
 import { asCoordinatorError, errorCodeOf, GroupError } from './group-error.js';
 import { Expiry } from './offsets/expiry.js';
@@ -108,6 +110,11 @@ export class Shard implements ShardState {
     this.deadlines.cancelGroup(id);
     this.expiry.review(id);
     this.host.emit({ type: 'group', group: id, state: 'Dead', generation, members: [], reason });
+  }
+
+  /** Removes a member whose time has run out, or throws. */
+  evict(kind: EvictingKind, groupId: string, memberId: string, reason: string): void {
+    EVICTIONS[kind](this, groupId, memberId, reason);
   }
 
   /** Whether this is still the object that stands for its group, which a callback must ask before it acts. */

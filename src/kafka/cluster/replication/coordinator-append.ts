@@ -1,8 +1,8 @@
 import { Errors } from '../../protocol/error-codes.js';
 import type { RecordBatch } from '../../protocol/records/record-batch.js';
-import type { BrokerNode } from '../broker-node.js';
 import type { AppendOutcome, TopicPartition } from '../coordinator-host.js';
 import { awaitAcknowledgement } from './acknowledgement.js';
+import type { ReplicaHost } from './replica-host.js';
 
 interface CoordinatorAppend extends TopicPartition {
   readonly batch: RecordBatch;
@@ -12,7 +12,7 @@ interface CoordinatorAppend extends TopicPartition {
 
 /** See `StatePartition.append`. */
 export function appendAsCoordinator(
-  node: BrokerNode,
+  node: ReplicaHost,
   { topic, partition, batch, timeoutMs, transactionVersion }: CoordinatorAppend,
   settled: (errorCode: number) => void,
 ): AppendOutcome {

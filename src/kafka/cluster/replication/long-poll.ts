@@ -1,6 +1,6 @@
 import type { Owner } from '../../../base/clock.js';
-import type { BrokerNode } from '../broker-node.js';
 import { type PartitionFetch, type PartitionRead, type Reader, readPartition } from './read-partition.js';
+import type { ReplicaHost } from './replica-host.js';
 
 export interface Poll {
   readonly reader: Reader;
@@ -12,7 +12,7 @@ export interface Poll {
 }
 
 /** Reads the partitions, at once if there is enough to say, else when there is or when the wait is over. */
-export function longPoll(node: BrokerNode, poll: Poll, done: (reads: readonly PartitionRead[]) => void): void {
+export function longPoll(node: ReplicaHost, poll: Poll, done: (reads: readonly PartitionRead[]) => void): void {
   const maxBytes = Math.min(poll.maxBytes, node.config.get('fetch.max.bytes'));
   const minBytes = Math.min(poll.minBytes, maxBytes);
 
@@ -65,7 +65,7 @@ export function longPoll(node: BrokerNode, poll: Poll, done: (reads: readonly Pa
   });
 }
 
-export function isKnown({ metadata }: BrokerNode, { topic, topicId, knownAs, partition }: PartitionFetch): boolean {
+export function isKnown({ metadata }: ReplicaHost, { topic, topicId, knownAs, partition }: PartitionFetch): boolean {
   const image =
     topicId === undefined ? metadata.topic(topic) : (metadata.topicById(topicId) ?? metadata.topic(knownAs ?? ''));
   return image?.partitions[partition] !== undefined;

@@ -1,6 +1,6 @@
 import type { Owner } from '../../../base/clock.js';
 import type { Uuid } from '../../protocol/tables.js';
-import type { BrokerNode } from '../broker-node.js';
+import type { ReplicaHost } from './replica-host.js';
 
 /** Kafka needs up to a second to make a log, begin to fetch and join the ISR. */
 const SETUP_MS = 200;
@@ -15,7 +15,7 @@ export interface Requester {
 export class NewReplicas {
   private readonly waiting = new Set<string>();
 
-  constructor(private readonly node: BrokerNode) {}
+  constructor(private readonly node: ReplicaHost) {}
 
   /** The wait ends early if the requester hangs up, since after that nothing may ever move a manual clock. */
   setUp(topicId: Uuid, partition: number, { owner, onDisconnect }: Requester): void {

@@ -1,8 +1,8 @@
 import { Errors } from '../../protocol/error-codes.js';
 import type { Records, Uuid } from '../../protocol/tables.js';
-import type { BrokerNode } from '../broker-node.js';
 import { comparePosition, type EpochEnd, type FetchPosition } from './divergence.js';
 import type { Replica } from './replica.js';
+import type { ReplicaHost } from './replica-host.js';
 import { nearestFollower } from './replica-selector.js';
 
 export interface PartitionFetch extends FetchPosition {
@@ -46,7 +46,7 @@ export interface PartitionRead {
 const NO_RECORDS = { records: [], sizeInBytes: 0, availableBytes: 0, abortedTransactions: null };
 
 export function readPartition(
-  node: BrokerNode,
+  node: ReplicaHost,
   reader: Reader,
   fetch: PartitionFetch,
   budget: { maxBytes: number; atLeastOneBatch: boolean },
@@ -89,7 +89,7 @@ function abortedFor(log: Replica['log'], offset: number, sizeInBytes: number, ma
   return log.abortedTransactions(offset, log.upperBound(offset, sizeInBytes));
 }
 
-function findReplica(node: BrokerNode, { replicaId, rack }: Reader, fetch: PartitionFetch): Replica | number {
+function findReplica(node: ReplicaHost, { replicaId, rack }: Reader, fetch: PartitionFetch): Replica | number {
   const topic = fetch.topicId === undefined ? fetch.topic : node.metadata.topicById(fetch.topicId)?.name;
   if (topic === undefined) {
     if (fetch.knownAs === undefined) return Errors.UNKNOWN_TOPIC_ID;

@@ -1,10 +1,10 @@
 import { Errors } from '../../protocol/error-codes.js';
 import type { Uuid } from '../../protocol/tables.js';
-import type { BrokerNode } from '../broker-node.js';
 import type { MetadataChange, PartitionImage, TopicImage } from '../controller/metadata-image.js';
 import type { Disk, LogView } from './disk.js';
 import { NewReplicas } from './new-replicas.js';
 import { Replica } from './replica.js';
+import type { ReplicaHost } from './replica-host.js';
 
 /**
  * The replicas on one run of a broker. A partition that nothing has happened to is empty everywhere and in sync, so it
@@ -20,7 +20,7 @@ export class ReplicaManager {
   private readonly awaited = new Set<Uuid>();
 
   constructor(
-    private readonly node: BrokerNode,
+    private readonly node: ReplicaHost,
     private readonly disk: Disk,
   ) {
     this.startedAt = node.clock.now();

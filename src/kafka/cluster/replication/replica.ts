@@ -1,6 +1,5 @@
 import type { Timer } from '../../../base/clock.js';
 import { Errors } from '../../protocol/error-codes.js';
-import type { BrokerNode } from '../broker-node.js';
 import { NO_LEADER, type PartitionState } from '../controller/metadata.js';
 import type { PartitionImage, TopicImage } from '../controller/metadata-image.js';
 import type { ReplicaLog } from '../log/replica-log.js';
@@ -8,6 +7,7 @@ import { Signal } from '../signal.js';
 import { catchUp } from './follower.js';
 import { Housekeeping } from './housekeeping.js';
 import { Leadership } from './leadership.js';
+import type { ReplicaHost } from './replica-host.js';
 
 /** One partition on one run of a broker, as its leader or as a follower. */
 export class Replica {
@@ -25,7 +25,7 @@ export class Replica {
   private closed = false;
 
   constructor(
-    readonly node: BrokerNode,
+    readonly node: ReplicaHost,
     { topic, partition, state }: PartitionImage,
     readonly log: ReplicaLog,
   ) {

@@ -1,19 +1,18 @@
-import type { Owner } from '../../../base/clock.js';
+import type { Clock, Owner } from '../../../base/clock.js';
 import { Errors } from '../../protocol/error-codes.js';
-import type { BrokerNode } from '../broker-node.js';
+import type { GroupConfig } from '../config/group-config.js';
 import { GroupError } from '../groups/group-error.js';
 import type { Replica } from '../replication/replica.js';
 import { Signal } from '../signal.js';
-import { SharePartition } from './share-partition.js';
+import type { ShareHost } from './share-host.js';
+import { SharePartition, type SharePartitionHost } from './share-partition.js';
 import { resetOffset } from './start-offset.js';
 import { callShareCoordinator } from './state/persister.js';
 import { type ShareKey, type ShareState, UNSET } from './state/state-records.js';
 import type { StateWrite } from './state/state-shard.js';
 
 /** A broker's time as the one that serves a partition to a share group: from loading its state until it is fenced. */
-export class PartitionLead {
-  readonly node: BrokerNode;
-  /** The log, or what can be acquired from it, changed. */
+export class PartitionLead implements SharePartitionHost {
   readonly changed: Signal;
   /** Absent while it loads, and once it has ended. */
   partition: SharePartition | undefined;
@@ -24,13 +23,13 @@ export class PartitionLead {
   private hasEnded = false;
 
   constructor(
+    readonly node: ShareHost,
     readonly replica: Replica,
     readonly key: ShareKey,
     owner: Owner,
     private readonly onEnd: () => void,
   ) {
-    const { node, leadership, state } = replica;
-    this.node = node;
+    const { leadership, state } = replica;
     this.changed = new Signal(node.clock);
     this.leaderEpoch = state.leaderEpoch;
     this.stopListening = replica.changed.listen(() =>
@@ -41,6 +40,14 @@ export class PartitionLead {
       { key, owner, operation: (shard) => shard.takeOver(key, state.leaderEpoch) },
       (outcome) => this.loaded(outcome),
     );
+  }
+
+  get clock(): Clock {
+    return this.node.clock;
+  }
+
+  get groupConfig(): GroupConfig {
+    return this.node.host.groupConfig(this.key.groupId);
   }
 
   write(write: Omit<StateWrite, 'leaderEpoch'>, owner: Owner, done: (refusal?: GroupError) => void): void {
@@ -69,7 +76,7 @@ export class PartitionLead {
     if (this.hasEnded) return;
     if (state instanceof GroupError) this.errorCode = asLeaderError(state.code);
     else {
-      const startOffset = state.startOffset === UNSET ? resetOffset(this.replica, this.key.groupId) : state.startOffset;
+      const startOffset = state.startOffset === UNSET ? resetOffset(this.replica, this.groupConfig) : state.startOffset;
       if (startOffset === undefined) this.errorCode = Errors.OFFSET_NOT_AVAILABLE;
       else this.partition = new SharePartition(this, { ...state, startOffset });
     }

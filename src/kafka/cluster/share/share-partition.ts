@@ -1,18 +1,28 @@
-import type { Owner } from '../../../base/clock.js';
+import type { Clock, Owner } from '../../../base/clock.js';
 import { Errors } from '../../protocol/error-codes.js';
 import type { RecordBatch } from '../../protocol/records/record-batch.js';
 import type { GroupConfig } from '../config/group-config.js';
 import { attempt, GroupError } from '../groups/group-error.js';
+import type { Signal } from '../signal.js';
 import { type Acknowledgement, AcknowledgeType, resolve } from './acknowledgements.js';
 import { type Appetite, choose } from './acquire.js';
 import { batchOf, InFlight, type InFlightRecord, type Lock, setLock } from './in-flight.js';
-import type { PartitionLead } from './partition-lead.js';
 import { Delivery, isComplete, joinNeighbours, type StateBatch } from './state/state-batches.js';
 import type { ShareState } from './state/state-records.js';
+import type { StateWrite } from './state/state-shard.js';
 
 export interface Member {
   readonly memberId: string;
   readonly owner: Owner;
+}
+
+/** What a share partition needs of the broker that leads it. */
+export interface SharePartitionHost {
+  readonly clock: Clock;
+  readonly groupConfig: GroupConfig;
+  /** The log, or what can be acquired from it, changed. */
+  readonly changed: Signal;
+  write(write: Omit<StateWrite, 'leaderEpoch'>, owner: Owner, done: (refusal?: GroupError) => void): void;
 }
 
 /**
@@ -24,7 +34,7 @@ export class SharePartition {
   private readonly stateEpoch: number;
 
   constructor(
-    private readonly lead: PartitionLead,
+    private readonly lead: SharePartitionHost,
     { startOffset, stateBatches, stateEpoch }: ShareState,
   ) {
     this.inFlight = new InFlight(startOffset, stateBatches);
@@ -119,7 +129,7 @@ export class SharePartition {
   private lock({ memberId, owner }: Member, records: readonly InFlightRecord[]): void {
     if (records.length === 0) return;
     const delayMs = this.config.get('share.record.lock.duration.ms');
-    const timer = this.lead.node.clock.deadline({ kind: 'timeout', delayMs, owners: () => [owner] }, () =>
+    const timer = this.lead.clock.deadline({ kind: 'timeout', delayMs, owners: () => [owner] }, () =>
       this.expire(lock, owner),
     );
     const lock: Lock = { memberId, timer, records: new Set(), hasExpired: false };
@@ -160,6 +170,6 @@ export class SharePartition {
   }
 
   private get config(): GroupConfig {
-    return this.lead.node.host.groupConfig(this.lead.key.groupId);
+    return this.lead.groupConfig;
   }
 }

@@ -1,7 +1,7 @@
 import type { Owner } from '../../../base/clock.js';
 import { Errors } from '../../protocol/error-codes.js';
-import type { BrokerNode } from '../broker-node.js';
 import { PartitionLead } from './partition-lead.js';
+import type { ShareHost } from './share-host.js';
 import type { SharePartition } from './share-partition.js';
 import { coordinatorKey, type ShareKey } from './state/state-records.js';
 
@@ -9,7 +9,7 @@ import { coordinatorKey, type ShareKey } from './state/state-records.js';
 export class SharePartitions {
   private readonly leads = new Map<string, PartitionLead>();
 
-  constructor(private readonly node: BrokerNode) {}
+  constructor(private readonly node: ShareHost) {}
 
   /** Or the error for a fetch from it. */
   open(key: ShareKey, owner: Owner): PartitionLead | number {
@@ -18,7 +18,8 @@ export class SharePartitions {
     if (typeof replica === 'number') return replica;
     if (!replica.leadership) return Errors.NOT_LEADER_OR_FOLLOWER;
     const name = coordinatorKey(key);
-    const lead = this.leads.get(name) ?? new PartitionLead(replica, key, owner, () => this.leads.delete(name));
+    const lead =
+      this.leads.get(name) ?? new PartitionLead(this.node, replica, key, owner, () => this.leads.delete(name));
     this.leads.set(name, lead);
     return lead;
   }

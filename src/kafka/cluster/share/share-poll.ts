@@ -1,11 +1,12 @@
 import { Errors } from '../../protocol/error-codes.js';
 import { readBatches } from '../../protocol/records/record-batch.js';
 import type { Records } from '../../protocol/tables.js';
-import type { BrokerNode } from '../broker-node.js';
+import type { NodeContext } from '../node-context.js';
 import { type PartitionRead, readPartition } from '../replication/read-partition.js';
 import { type Appetite, abortedBatches } from './acquire.js';
 import type { PartitionLead } from './partition-lead.js';
 import type { SharePartition } from './share-partition.js';
+import type { SharePartitions } from './share-partitions.js';
 import type { SessionMember } from './share-sessions.js';
 import type { StateBatch } from './state/state-batches.js';
 import type { ShareKey } from './state/state-records.js';
@@ -35,7 +36,11 @@ interface Source {
  * Acquires records, at once if there are enough, else when there are or when the wait is over. A partition that is
  * loading or has no room for more locks is left out of the answer. Returns a function that gives up.
  */
-export function sharePoll(node: BrokerNode, poll: SharePoll, done: (acquisitions: Acquisition[]) => void): () => void {
+export function sharePoll(
+  node: Pick<NodeContext, 'config' | 'clock'> & { readonly sharePartitions: SharePartitions },
+  poll: SharePoll,
+  done: (acquisitions: Acquisition[]) => void,
+): () => void {
   const { member } = poll;
   const maxBytes = Math.min(poll.maxBytes, node.config.get('fetch.max.bytes'));
   const keys = poll.maxRecords === 0 || maxBytes === 0 ? [] : poll.keys;
@@ -78,7 +83,7 @@ function readAll(leads: readonly PartitionLead[], maxBytes: number): Source[] {
   let usedBytes = 0;
   return ready.map(({ lead, partition }) => {
     const { node, key } = lead;
-    const isolation = node.host.groupConfig(key.groupId).get('share.isolation.level');
+    const isolation = lead.groupConfig.get('share.isolation.level');
     const fetch = {
       ...key,
       topic: '',

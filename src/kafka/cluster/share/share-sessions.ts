@@ -1,6 +1,7 @@
 import { Errors } from '../../protocol/error-codes.js';
-import type { BrokerNode } from '../broker-node.js';
+import type { NodeContext } from '../node-context.js';
 import type { Member } from './share-partition.js';
+import type { SharePartitions } from './share-partitions.js';
 import { coordinatorKey, type ShareKey } from './state/state-records.js';
 
 export const OPENING_EPOCH = 0;
@@ -42,7 +43,9 @@ export class ShareSession {
 export class ShareSessions {
   private readonly sessions = new Map<string, ShareSession>();
 
-  constructor(private readonly node: BrokerNode) {}
+  constructor(
+    private readonly node: Pick<NodeContext, 'config' | 'serving'> & { readonly sharePartitions: SharePartitions },
+  ) {}
 
   /** Replaces the member's session, whose records stay locked. Gives an error code if there is no room. */
   open(member: SessionMember): ShareSession | number {

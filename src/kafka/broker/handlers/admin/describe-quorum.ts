@@ -1,3 +1,4 @@
+import type { BrokerNode } from '../../../cluster/broker-node.js';
 import type { Controller } from '../../../cluster/controller/controller.js';
 import { Refusal } from '../../../cluster/controller/refusal.js';
 import { METADATA_TOPIC } from '../../../cluster/controller/topic-names.js';
@@ -34,7 +35,10 @@ export const describeQuorum: Handler<'DescribeQuorum'> = ({ topics }, context) =
 };
 
 /** The quorum has one voter, which has no listener. Its observers are the brokers that can reach it. */
-function describe({ log, image, clock }: Controller, interconnect: Interconnect): ResponseDraft<'DescribeQuorum'> {
+function describe(
+  { log, image, clock }: Controller,
+  interconnect: Interconnect<BrokerNode>,
+): ResponseDraft<'DescribeQuorum'> {
   const leaderId = log.format.controllerId;
   const replica = (replicaId: number, offset: number) => ({
     replicaId,

@@ -1,4 +1,4 @@
-import type { TokenControl } from '../../../cluster/security/tokens/token-control.js';
+import type { TokenControl } from '../../../cluster/controller/token-control.js';
 import { type ErrorName, Errors } from '../../../protocol/error-codes.js';
 import type { Handler, RequestContext } from '../../handler.js';
 import { forward } from '../cluster/forward.js';

@@ -89,8 +89,12 @@ export class ClassicGroup implements Group {
 
   resume(shard: Shard): void {
     for (const member of this.members.values()) renewSession(shard, this, member);
-    if (this.members.size > shard.host.config.get('group.max.size'))
-      rebalance(shard, this, 'it exceeds group.max.size');
+    if (this.members.size > shard.host.config.get('group.max.size')) this.rebalance(shard, 'it exceeds group.max.size');
+  }
+
+  /** For the timers that a rebalance sets, and that start another when they run out. */
+  rebalance(shard: Shard, reason: string): void {
+    rebalance(shard, this, reason);
   }
 
   dismissWaiting(errorCode: number): void {

@@ -5,9 +5,9 @@ import { attempt, GroupError } from '../group-error.js';
 import type { Shard } from '../shard.js';
 import { ClassicGroup } from './classic-group.js';
 import { type ClassicMember, type JoinAnswer, NO_BYTES, sameProtocols, termsOf } from './member.js';
-import { joinResult, rebalance } from './rebalance.js';
+import { joinResult, rebalance, reserveMemberId } from './rebalance.js';
 import { classicGroupRecord } from './records.js';
-import { removeMember, renewSession, reserveMemberId } from './sessions.js';
+import { removeMember, renewSession } from './sessions.js';
 import { replaceStaticMember } from './static-members.js';
 
 /** A member id that fits in no answer would make its group useless to the other members too. */

@@ -5,9 +5,9 @@ import { inHashMapOrder } from '../java-order.js';
 import type { Shard } from '../shard.js';
 import type { ClassicGroup, ClassicState } from './classic-group.js';
 import { answerJoin, type ClassicMember, metadataOf } from './member.js';
+import { awaitSyncs, failSyncs, stopAwaitingSyncs } from './pending-syncs.js';
 import { classicGroupRecord } from './records.js';
-import { removeMember, renewSession } from './sessions.js';
-import { awaitSyncs, failSyncs, stopAwaitingSyncs } from './sync.js';
+import { removeMember, renewSession, setSession } from './sessions.js';
 
 const JOIN_DEADLINE = 'join';
 
@@ -37,6 +37,15 @@ export function rebalance(shard: Shard, group: ClassicGroup, reason: string): vo
 export function completeJoinIfAllAreIn(shard: Shard, group: ClassicGroup): void {
   if (group.state === 'PreparingRebalance' && !group.gathering && awaitedIds(group).length === 0)
     completeJoin(shard, group);
+}
+
+/** Keeps a member id for the JoinGroup that is to follow. A rebalance waits for it. */
+export function reserveMemberId(shard: Shard, group: ClassicGroup, memberId: string, timeoutMs: number): void {
+  group.pendingMembers.add(memberId);
+  setSession(shard, group, memberId, timeoutMs, () => {
+    removeMember(shard, group, memberId);
+    completeJoinIfAllAreIn(shard, group);
+  });
 }
 
 /** What a member is told of the current generation. Only the leader learns who else is in it. */

@@ -4,7 +4,6 @@ import type { Caller } from '../../environment.js';
 import type { Shard } from '../shard.js';
 import type { ClassicGroup } from './classic-group.js';
 import { answerJoin, type ClassicMember } from './member.js';
-import { completeJoinIfAllAreIn, rebalance } from './rebalance.js';
 
 /** Returns the error code to answer with. */
 export function heartbeat(
@@ -29,16 +28,7 @@ export function renewSession(
     // One that waits for an answer cannot send heartbeats. Its session starts again with that answer.
     if (!member.isNew && (member.joining || member.syncing)) return;
     removeMember(shard, group, member.memberId);
-    rebalance(shard, group, `the session of ${member.memberId} expired`);
-  });
-}
-
-/** Keeps a member id for the JoinGroup that is to follow. A rebalance waits for it. */
-export function reserveMemberId(shard: Shard, group: ClassicGroup, memberId: string, timeoutMs: number): void {
-  group.pendingMembers.add(memberId);
-  setSession(shard, group, memberId, timeoutMs, () => {
-    removeMember(shard, group, memberId);
-    completeJoinIfAllAreIn(shard, group);
+    group.rebalance(shard, `the session of ${member.memberId} expired`);
   });
 }
 
@@ -54,7 +44,13 @@ export function removeMember(shard: Shard, group: ClassicGroup, memberId: string
   shard.deadlines.forgetMember(group.id, memberId);
 }
 
-function setSession(shard: Shard, group: ClassicGroup, memberId: string, delayMs: number, expire: () => void): void {
+export function setSession(
+  shard: Shard,
+  group: ClassicGroup,
+  memberId: string,
+  delayMs: number,
+  expire: () => void,
+): void {
   shard.deadlines.set(group.id, sessionOf(memberId), { kind: 'session', delayMs, awaited: () => [memberId] }, expire);
 }
 

@@ -1,12 +1,8 @@
-import { enforcedBy, waive } from '../duties.js';
+import { enforcedIn, waive } from '../duties.js';
 import type { Shard } from '../shard.js';
-import { removeMembers } from './leave.js';
 import { AWAY_EPOCH, type ConsumerMember, isClassic } from './member.js';
-import { requireConsumerGroup } from './publish.js';
 
-export const demand = enforcedBy((shard, groupId, memberId, reason) =>
-  removeMembers(shard, requireConsumerGroup(shard, groupId), [memberId], reason),
-);
+export const demand = enforcedIn('consumer');
 
 export function renewSession(
   shard: Shard,

@@ -1,7 +1,6 @@
 import type { Owner } from '../../../../base/clock.js';
 import { Errors } from '../../../protocol/error-codes.js';
 import type { Uuid } from '../../../protocol/tables.js';
-import type { BrokerNode } from '../../broker-node.js';
 import { gather } from '../../gather.js';
 import { callShareCoordinator } from '../../share/state/persister.js';
 import type { ShareKey } from '../../share/state/state-records.js';
@@ -10,6 +9,7 @@ import type { Shard } from '../shard.js';
 import { union } from './initialization.js';
 import { publishTopics, requireShareGroup } from './publish.js';
 import { ShareGroup, type TopicState } from './share-group.js';
+import type { ShareGroupHost } from './share-group-host.js';
 
 export function requireEmpty(group: ShareGroup): ShareGroup {
   if (group.isEmpty) return group;
@@ -21,7 +21,7 @@ type Request = { groupId: string; owner: Owner };
 
 /** Deletes the state of those of an empty group's topics that are `isWanted`. What is still initializing stays. */
 export function deleteShareState(
-  node: BrokerNode,
+  node: ShareGroupHost,
   request: Request,
   isWanted: (topicId: Uuid) => boolean,
   done: (outcome: Outcome) => void,
@@ -33,7 +33,7 @@ export function deleteShareState(
 
 /** What must come before a group is deleted. For one of another kind that is nothing, and `done` is called at once. */
 export function deleteAllShareState(
-  node: BrokerNode,
+  node: ShareGroupHost,
   groupId: string,
   owner: Owner,
   done: (errorCode: number) => void,
@@ -66,7 +66,7 @@ type Choice = (
  * an error code for each of those topics.
  */
 function deleteChosen(
-  node: BrokerNode,
+  node: ShareGroupHost,
   { groupId, owner }: Request,
   choose: Choice,
   done: (outcome: Outcome) => void,

@@ -10,10 +10,11 @@ import { byTopicId, keysOf, type PartitionKey, topicIdOf } from '../consumer/par
 import { GroupError } from '../group-error.js';
 import type { Shard } from '../shard.js';
 import { beginInitializing, type Initialization, uninitialized } from './initialization.js';
-import { removeMember, renewSession, subscriptionHash } from './membership.js';
+import { removeMember, subscriptionHash } from './membership.js';
 import { draftOrNew, publish, requireShareGroup } from './publish.js';
 import { newMember, type ShareGroup, type ShareMember } from './share-group.js';
 import { assignSimply } from './simple-assignor.js';
+import { renewSession } from './timeouts.js';
 
 /** Gives the answer, and what the share coordinator must be asked to initialize once that has been sent. */
 export function shareHeartbeat(

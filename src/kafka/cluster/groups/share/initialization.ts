@@ -1,14 +1,14 @@
 import type { Owner } from '../../../../base/clock.js';
 import { Errors } from '../../../protocol/error-codes.js';
-import type { BrokerNode } from '../../broker-node.js';
 import type { CoordinatorHost, TopicView } from '../../coordinator-host.js';
 import { gather } from '../../gather.js';
 import { callShareCoordinator } from '../../share/state/persister.js';
 import { type ShareKey, UNSET } from '../../share/state/state-records.js';
-import { attempt, GroupError } from '../group-error.js';
+import { GroupError } from '../group-error.js';
 import type { Shard } from '../shard.js';
 import { publishTopics, requireShareGroup } from './publish.js';
-import { ShareGroup } from './share-group.js';
+import type { ShareGroup } from './share-group.js';
+import type { ShareGroupHost } from './share-group-host.js';
 
 // Kafka's internal `group.share.initialize.retry.interval.ms`.
 const RETRY_INTERVAL_MS = 30_000;
@@ -67,7 +67,7 @@ export function beginInitializing(
  * the next heartbeat asks again for all, unless the failure is `leftPending` until the retry interval has passed.
  */
 export function initialize(
-  node: BrokerNode,
+  node: ShareGroupHost,
   initializations: readonly Initialization[],
   { owner, leftPending = false }: { owner: Owner; leftPending?: boolean },
   done: (errorCodes: number[]) => void,
@@ -109,15 +109,6 @@ function finishInitializing(shard: Shard, groupId: string, keys: readonly ShareK
     });
   }
   publishTopics(shard, draft);
-}
-
-export function forgetDeletedTopics(shard: Shard, deleted: readonly TopicView[]): void {
-  for (const group of shard.groups.values()) {
-    if (!(group instanceof ShareGroup) || !deleted.some(({ id }) => group.topics.has(id))) continue;
-    const draft = group.copy();
-    for (const { id } of deleted) draft.topics.delete(id);
-    attempt(() => publishTopics(shard, draft));
-  }
 }
 
 export function union(some: Iterable<number>, others: Iterable<number>): number[] {

@@ -1,4 +1,4 @@
-import { cancelTimeouts, enforcedBy } from '../duties.js';
+import { cancelTimeouts } from '../duties.js';
 import { metadataHashOf } from '../metadata-hash.js';
 import type { Shard } from '../shard.js';
 import { publish, requireShareGroup } from './publish.js';
@@ -6,11 +6,6 @@ import type { ShareGroup } from './share-group.js';
 
 export function subscriptionHash({ host }: Shard, group: ShareGroup): number {
   return metadataHashOf(group.subscribedTopicNames().flatMap((name) => host.topic(name) ?? []));
-}
-
-export function renewSession(shard: Shard, groupId: string, memberId: string): void {
-  const timeoutMs = shard.host.groupConfig(groupId).get('share.session.timeout.ms');
-  enforcedBy(removeMember)(shard, groupId, memberId, 'send a heartbeat', timeoutMs);
 }
 
 /** Its records stay locked: those are between it and the partitions' leaders. */

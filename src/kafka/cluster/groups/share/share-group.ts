@@ -5,8 +5,8 @@ import type { PartitionKey } from '../consumer/partitions.js';
 import type { Group, StateRecord } from '../group.js';
 import { GroupError } from '../group-error.js';
 import type { Shard } from '../shard.js';
-import { renewSession } from './membership.js';
 import { recordsBetween } from './records.js';
+import { renewSession } from './timeouts.js';
 
 export interface ShareMember {
   readonly memberId: string;

@@ -1,9 +1,8 @@
-import { enforcedBy, waive } from '../duties.js';
+import { enforcedIn, waive } from '../duties.js';
 import type { Shard } from '../shard.js';
 import type { StreamsMember } from './member.js';
-import { removeMember } from './publish.js';
 
-const demand = enforcedBy((...removal) => removeMember(...removal));
+const demand = enforcedIn('streams');
 
 export function renewSession(shard: Shard, groupId: string, memberId: string): void {
   const timeoutMs = shard.host.groupConfig(groupId).get('streams.session.timeout.ms');

@@ -1,6 +1,5 @@
 import type { ErrorName } from '../../../protocol/error-codes.js';
 import type { BrokerConfig } from '../../config/broker-config.js';
-import type { Controller } from '../../controller/controller.js';
 import type { MetadataView } from '../../controller/metadata-image.js';
 import { Refusal } from '../../controller/refusal.js';
 import type { Caller } from '../../environment.js';
@@ -32,7 +31,10 @@ const ERRORS: Readonly<Record<ResourceKind, ErrorName>> = {
 const authorizers = new WeakMap<MetadataView, Authorizer>();
 
 /** A forwarded request is judged by the controller, whose ACLs may be ahead of the broker's. */
-export function atController({ config, image }: Controller, { caller }: Pick<Asker, 'caller'>): Asker {
+export function atController(
+  { config, image }: { readonly config: BrokerConfig; readonly image: MetadataView },
+  { caller }: Pick<Asker, 'caller'>,
+): Asker {
   return { caller, broker: { config, metadata: image } };
 }
 

@@ -1,5 +1,5 @@
-import type { BrokerNode } from '../../broker-node.js';
 import type { Caller } from '../../environment.js';
+import type { NodeContext } from '../../node-context.js';
 import { limitFor } from './limits.js';
 import { Meters, type Throttle } from './meters.js';
 import { WindowedRate } from './windowed-rate.js';
@@ -18,7 +18,7 @@ const meters = new Meters<WindowedRate>();
 
 /** `undefined` for a client that has no such quota. */
 export function byteQuota(
-  { broker, caller }: { readonly broker: BrokerNode; readonly caller: Caller },
+  { broker, caller }: { readonly broker: Pick<NodeContext, 'clock' | 'config' | 'metadata'>; readonly caller: Caller },
   key: 'producer_byte_rate' | 'consumer_byte_rate',
 ): ByteQuota | undefined {
   const limit = limitFor(broker.metadata.quotas, caller, key);

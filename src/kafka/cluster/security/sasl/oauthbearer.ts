@@ -1,4 +1,4 @@
-import { type Exchange, INVALID_CREDENTIALS, OTHER_AUTHORIZATION_ID, SASL_NAME } from './exchange.js';
+import { type Authenticator, INVALID_CREDENTIALS, OTHER_AUTHORIZATION_ID, SASL_NAME } from './authenticator.js';
 
 const SEPARATOR = '\x01';
 const CLIENT_FIRST = new RegExp(
@@ -9,7 +9,7 @@ const UNSIGNED_JWT = /^([-\w]+={0,2})\.([-\w]+={0,2})\.$/;
 const INVALID_TOKEN = '{"status":"invalid_token"}';
 
 /** RFC 7628, with Kafka's default validator, which takes unsigned tokens only. */
-export function oauthBearerExchange(now: () => number): Exchange {
+export function oauthBearerAuthenticator(now: () => number): Authenticator {
   let wasRejected = false;
   return (message) => {
     // A rejection is a challenge, and becomes a failure only when the client acknowledges it.

@@ -1,8 +1,8 @@
 import type { Security } from '../listeners.js';
-import { type Exchange, OTHER_AUTHORIZATION_ID } from './exchange.js';
+import { type Authenticator, OTHER_AUTHORIZATION_ID } from './authenticator.js';
 
 /** RFC 4616. Clients' tests compare these messages, so they are Kafka's. */
-export function plainExchange(users: Security['users']): Exchange {
+export function plainAuthenticator(users: Security['users']): Authenticator {
   return (message) => {
     const parts = message.split('\0', 4);
     const [authorizationId, user, password] = parts;

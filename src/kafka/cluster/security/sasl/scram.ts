@@ -1,7 +1,16 @@
-import type { BrokerNode } from '../../broker-node.js';
+import type { NodeContext } from '../../node-context.js';
 import { credentialOf, digest, hmac, type ScramCredential, type ScramMechanism, saltPassword } from '../scram/scram.js';
 import { tokenHmac } from '../tokens/token-secret.js';
-import { type Exchange, type Identity, INVALID_CREDENTIALS, OTHER_AUTHORIZATION_ID, SASL_NAME } from './exchange.js';
+import {
+  type Authenticator,
+  type Identity,
+  INVALID_CREDENTIALS,
+  OTHER_AUTHORIZATION_ID,
+  SASL_NAME,
+} from './authenticator.js';
+
+/** The broker that checks a login against its users and tokens. */
+type ScramHost = Pick<NodeContext, 'clock' | 'config' | 'environment' | 'metadata'>;
 
 const VALUE = String.raw`[^\0,\x80-\uffff]+`;
 const NONCE = '[!-+\\--~]+';
@@ -18,8 +27,8 @@ interface Account {
 }
 
 /** RFC 5802, for a user or, with the extension `tokenauth`, for a delegation token. */
-export function scramExchange(mechanism: ScramMechanism, broker: BrokerNode): Exchange {
-  let next: Exchange = (clientFirst) => {
+export function scramAuthenticator(mechanism: ScramMechanism, broker: ScramHost): Authenticator {
+  let next: Authenticator = (clientFirst) => {
     const [, authorizationId, bare, name, clientNonce, extensions = ''] = CLIENT_FIRST.exec(clientFirst) ?? [];
     if (name === undefined) return INVALID_CREDENTIALS;
     const user = name.replaceAll('=2C', ',').replaceAll('=3D', '=');
@@ -36,7 +45,7 @@ export function scramExchange(mechanism: ScramMechanism, broker: BrokerNode): Ex
   return (message) => next(message);
 }
 
-function proofCheck(mechanism: ScramMechanism, account: Account, nonce: string, saidSoFar: string): Exchange {
+function proofCheck(mechanism: ScramMechanism, account: Account, nonce: string, saidSoFar: string): Authenticator {
   const { storedKey, serverKey } = account.credential;
   return (clientFinal) => {
     const [, withoutProof, echoedNonce, proofText = ''] = CLIENT_FINAL.exec(clientFinal) ?? [];
@@ -49,12 +58,12 @@ function proofCheck(mechanism: ScramMechanism, account: Account, nonce: string, 
   };
 }
 
-function userAccount(mechanism: ScramMechanism, { metadata }: BrokerNode, user: string): Account | undefined {
+function userAccount(mechanism: ScramMechanism, { metadata }: ScramHost, user: string): Account | undefined {
   const credential = metadata.credentials.scram(user)?.get(mechanism);
   return credential && { credential, identity: { principal: `User:${user}` } };
 }
 
-function tokenAccount(mechanism: ScramMechanism, broker: BrokerNode, id: string): Account | undefined {
+function tokenAccount(mechanism: ScramMechanism, broker: ScramHost, id: string): Account | undefined {
   const { metadata, config, clock } = broker;
   const token = metadata.credentials.token(id);
   if (!token) return undefined;

@@ -1,10 +1,12 @@
 import type { Owner, Timer } from '../../../../base/clock.js';
 import { Errors } from '../../../protocol/error-codes.js';
-import type { BrokerNode } from '../../broker-node.js';
 import { SHARE_STATE_TOPIC } from '../../coordinator-host.js';
 import { GroupError } from '../../groups/group-error.js';
+import type { PeerNode } from '../../interconnect.js';
 import { autoCreateTopic, coordinatorFor } from '../../internal-topics.js';
+import type { NodeContext } from '../../node-context.js';
 import { callPeer } from '../../peer-call.js';
+import type { ShareCoordinator } from './share-coordinator.js';
 import { coordinatorKey, type ShareKey } from './state-records.js';
 import type { StateShard } from './state-shard.js';
 
@@ -18,6 +20,13 @@ const RETRIED: readonly number[] = [
   Errors.NETWORK_EXCEPTION,
 ];
 
+interface SharePeer extends PeerNode {
+  readonly shareCoordinator: Pick<ShareCoordinator, 'run'>;
+}
+
+/** A broker that calls share coordinators. */
+export type ShareStateClient = NodeContext<SharePeer>;
+
 export interface StateCall<T> {
   readonly key: ShareKey;
   /** The client that is kept waiting. */
@@ -30,7 +39,7 @@ export interface StateCall<T> {
  * the cluster changes, since a clock that stands still would never end a pause. `done` is not called before this returns.
  */
 export function callShareCoordinator<T>(
-  node: BrokerNode,
+  node: ShareStateClient,
   { key, owner, operation }: StateCall<T>,
   done: (outcome: T | GroupError) => void,
 ): void {
@@ -48,7 +57,7 @@ export function callShareCoordinator<T>(
       answered(outcome);
       return;
     }
-    const serve = (peer: BrokerNode, reply: (errorCode: number) => void) =>
+    const serve = (peer: SharePeer, reply: (errorCode: number) => void) =>
       peer.shareCoordinator.run(key, operation, (result) => {
         outcome = result;
         reply(Errors.NONE);

@@ -1,7 +1,7 @@
-import type { BrokerNode } from '../../../broker-node.js';
 import { Refusal } from '../../../controller/refusal.js';
 import { MAX_NEW_PARTITIONS } from '../../../controller/topic-control.js';
 import type { Caller } from '../../../environment.js';
+import type { NodeContext } from '../../../node-context.js';
 import { createOnBehalf } from '../../../security/quota/mutation-quota.js';
 import type { InternalTopic } from './topology.js';
 
@@ -13,7 +13,7 @@ export class TopicCreator {
   private readonly inFlight = new Set<string>();
   private readonly failures = new Map<string, { message: string; expiresAt: number }>();
 
-  constructor(private readonly node: BrokerNode) {}
+  constructor(private readonly node: Pick<NodeContext, 'clock' | 'controller'>) {}
 
   /** Nobody waits for the outcome. Returns why earlier attempts failed: those are not repeated for `backOffMs`. */
   create(topics: readonly InternalTopic[], caller: Caller, backOffMs: number): string | undefined {

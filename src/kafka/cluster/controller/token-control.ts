@@ -1,8 +1,8 @@
-import type { Timer } from '../../../../base/clock.js';
-import type { ErrorName } from '../../../protocol/error-codes.js';
-import type { Controller } from '../../controller/controller.js';
-import type { DelegationToken } from '../credentials.js';
-import { tokenHmac, tokensAreEnabled } from './token-secret.js';
+import type { Timer } from '../../../base/clock.js';
+import type { ErrorName } from '../../protocol/error-codes.js';
+import type { DelegationToken } from '../security/credentials.js';
+import { tokenHmac, tokensAreEnabled } from '../security/tokens/token-secret.js';
+import type { ControllerCore } from './controller-core.js';
 
 type Parties = Pick<DelegationToken, 'owner' | 'requester' | 'renewers'>;
 
@@ -10,7 +10,7 @@ type Parties = Pick<DelegationToken, 'owner' | 'requester' | 'renewers'>;
 export class TokenControl {
   private sweep: Timer | undefined;
 
-  constructor(private readonly controller: Controller) {
+  constructor(private readonly controller: ControllerCore) {
     this.scheduleSweep();
   }
 

@@ -10,7 +10,7 @@ export interface Identity {
 export type Step = { readonly reply: string; readonly identity?: Identity } | { readonly failure: string | undefined };
 
 /** The server's side of one SASL mechanism: it takes the client's messages in turn. */
-export type Exchange = (message: string) => Step;
+export type Authenticator = (message: string) => Step;
 
 export const INVALID_CREDENTIALS: Step = { failure: undefined };
 export const OTHER_AUTHORIZATION_ID: Step = {
