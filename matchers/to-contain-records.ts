@@ -1,6 +1,10 @@
 import { invalid } from '../src/api/handles/arguments.js';
+import type { KafkaRecord } from '../src/api/handles/types.js';
+import { lazily } from '../src/kafka/protocol/compression/codec.js';
 import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 import { assertClaim, checkOptions, type Judgement } from './support/claim.js';
+import { unlessUnchanged } from './support/collections.js';
+import { ExpectationIndex } from './support/expectation-index.js';
 import { checkExpectedRecords, RecordComparer } from './support/expected-record.js';
 import { pairUp } from './support/pairing.js';
 import { diffRecords, listRecords } from './support/record-report.js';
@@ -20,14 +24,15 @@ export async function toContainRecords(
   if (expected.length === 0) throw invalid('records', 'at least one record, since any topic contains none', expected);
   checkOptions(options);
   const comparer = new RecordComparer(this, reader.codecs);
+  const index = new ExpectationIndex(comparer, expected);
 
-  const judge = async (): Promise<Judgement> => {
-    const records = await reader.snapshot();
-    const pair = () => pairUp(records, expected.length, (record, at) => comparer.matches(record, expected[at] ?? {}));
+  const compare = unlessUnchanged((records: readonly KafkaRecord[]): Judgement => {
+    const pair = lazily(() => pairUp(records, expected.length, index.fits, index.hintsFor(records)));
     const holds = records.length >= expected.length && pair().every(Boolean);
     const diff = () => (holds ? '' : `${diffRecords(this, comparer, expected, pair(), [])}\n\n`);
     return { holds, explain: () => diff() + listRecords(records) };
-  };
+  });
+  const judge = async () => compare(await reader.snapshot());
   const predicate = `to contain the ${counted(expected.length, 'record')} given`;
   return assertClaim(this, { matcher, context, subject: reader.description, predicate, judge }, options);
 }

@@ -1,13 +1,14 @@
-import { isUtf8 } from 'node:buffer';
 import { inspect, types } from 'node:util';
-import { isObject } from '../../src/api/handles/arguments.js';
 import type { KafkaRecord } from '../../src/api/handles/types.js';
 import type { Identify } from '../types.js';
+import { bytesIn, canonicalJson, isAmbiguous } from './canonical-json.js';
 import { MatcherUsageError } from './claim.js';
-import { parseJson } from './expected-record.js';
+import { parseJson, withLongNumbers } from './exact-json.js';
+import { bytesOfText, exactText, isValidText, withExactText } from './exact-text.js';
 
 /** One sighting of an identity. */
 export interface Occurrence {
+  /** Equal only for equal bytes. */
   readonly text: string;
   readonly isObject: boolean;
   /** Such as `invoices-0 at offset 3`. */
@@ -32,7 +33,7 @@ export function identifier(topic: string, by: Identify | undefined): (record: Ka
 function occurrenceOf(record: KafkaRecord, topic: string, by: Identify | undefined): Occurrence {
   const place = `${topic}-${record.partition} at offset ${record.offset}`;
   const identity = record.bytes.key ?? record.bytes.value;
-  if (by) return identified(record, by, place);
+  if (by) return identified(withExactText(record), by, place);
   if (identity !== null) return sighting(identity, place);
   throw new MatcherUsageError(`The record in ${place} has neither key nor value. Say what identifies it with { by }.`);
 }
@@ -52,15 +53,16 @@ export function identified<T>(item: T, by: ((item: T) => unknown) | undefined, p
 }
 
 /**
- * Identities are compared as `append` would write them, so the key "7" is the row 7. Where some are objects, JSON is
- * compared whatever the order of its fields.
+ * Identities are compared as `append` would write them, so the key "7" is the row 7. JSON that spells one of the
+ * objects among them is that object, whatever the order of its fields.
  */
 export function tallies(...lists: (readonly Occurrence[])[]): Tally[] {
-  const hasObjects = lists.some((list) => list.some((occurrence) => occurrence.isObject));
+  const objects = new Set<string>();
+  for (const list of lists) for (const { text, isObject } of list) if (isObject) objects.add(text);
   return lists.map((list) => {
     const tally: Tally = new Map();
     for (const occurrence of list) {
-      const text = hasObjects && !occurrence.isObject ? inOrderIfJson(occurrence.text) : occurrence.text;
+      const text = objects.size > 0 && !occurrence.isObject ? asOneOf(objects, occurrence.text) : occurrence.text;
       const earlier = tally.get(text);
       if (earlier) earlier.push(occurrence);
       else tally.set(text, [occurrence]);
@@ -72,26 +74,31 @@ export function tallies(...lists: (readonly Occurrence[])[]): Tally[] {
 export function showOccurrences([text, occurrences]: [string, readonly Occurrence[]]): string {
   const places = occurrences.slice(0, 5).map(({ place }) => place);
   const times = occurrences.length > 1 ? ` ${occurrences.length} times` : '';
-  return `${inspect(text, { maxStringLength: 100 })}${times}: ${places.join(', ')}${occurrences.length > 5 ? ', …' : ''}`;
+  const shown = isValidText(text) ? inspect(text, { maxStringLength: 100 }) : showBytes(bytesOfText(text));
+  return `${shown}${times}: ${places.join(', ')}${occurrences.length > 5 ? ', …' : ''}`;
+}
+
+export function showBytes(bytes: Buffer): string {
+  return `<bytes ${bytes.toString('hex', 0, 50)}${bytes.length > 50 ? '…' : ''}>`;
 }
 
 function sighting(identity: unknown, place: string): Occurrence {
-  const isStructured = typeof identity === 'object' && !types.isUint8Array(identity);
-  return { text: isStructured ? JSON.stringify(identity, inOrder) : textOf(identity), isObject: isStructured, place };
+  const refuse = (part: unknown): never => {
+    const hint = typeof part === 'number' ? ' Give a long id as a string or a bigint, since JSON.parse rounds it.' : '';
+    throw new MatcherUsageError(
+      `The identity of ${place} has ${inspect(part)}, which does not tell one record from another.${hint}`,
+    );
+  };
+  const bytes = bytesIn(identity);
+  if (bytes) return { text: exactText(bytes), isObject: false, place };
+  if (typeof identity === 'object') return { text: canonicalJson(identity, refuse), isObject: true, place };
+  if (isAmbiguous(identity)) refuse(identity);
+  const text = String(identity);
+  return { text: isValidText(text) ? text : exactText(bytesOfText(text)), isObject: false, place };
 }
 
-function inOrderIfJson(text: string): string {
+function asOneOf(objects: ReadonlySet<string>, text: string): string {
   const data = parseJson(text);
-  return typeof data === 'object' ? JSON.stringify(data, inOrder) : text;
-}
-
-function textOf(identity: unknown): string {
-  if (!types.isUint8Array(identity)) return String(identity);
-  const bytes = Buffer.from(identity.buffer, identity.byteOffset, identity.length);
-  return isUtf8(bytes) ? bytes.toString() : `<bytes ${bytes.toString('hex')}>`;
-}
-
-function inOrder(_key: string, value: unknown): unknown {
-  if (typeof value === 'bigint') return String(value);
-  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  const canonical = typeof data === 'object' ? canonicalJson(withLongNumbers(data, text)) : text;
+  return objects.has(canonical) ? canonical : text;
 }

@@ -1,60 +1,69 @@
-/** Whether an actual item satisfies the expected one at this index. */
-export type Fits<T> = (item: T, expectedIndex: number) => boolean;
+import { groupBy, indices } from './collections.js';
+import { type Fits, type Hints, noHints } from './fits.js';
+import { ItemPool } from './item-pool.js';
+
+export { isInterleaving } from './interleaving.js';
+
+/** Returns a function that gives an expectation an item which it has given to none before. */
+function dealer<T>(fits: Fits<T>, hints: Hints<T>): (index: number) => T | undefined {
+  const taken = new Set<T>();
+  const pools = new Map<readonly T[], ItemPool<T>>();
+  const exhausted = new Set<number>();
+  return (index) => {
+    const kind = hints.kindOf(index);
+    if (exhausted.has(kind)) return undefined;
+    const candidates = hints.candidatesOf(kind);
+    const pool = pools.get(candidates) ?? new ItemPool(groupBy(candidates, hints.sequenceOf).values(), taken);
+    pools.set(candidates, pool);
+    const item = pool.take((candidate) => fits(candidate, kind));
+    if (item === undefined) exhausted.add(kind);
+    return item;
+  };
+}
 
 /**
  * Gives as many expectations as possible an item of their own, and returns each one's item by index. Expectations may
- * overlap, so a loose one gives way where a strict one needs its item.
+ * overlap, so a loose one gives way where a strict one needs its item. This is Pothen and Fan's bipartite matching.
  */
-export function pairUp<T>(items: readonly T[], expectedCount: number, fits: Fits<T>): (T | undefined)[] {
+export function pairUp<T>(
+  items: readonly T[],
+  expectedCount: number,
+  fits: Fits<T>,
+  hints: Hints<T> = noHints(items),
+): (T | undefined)[] {
   const owners = new Map<T, number>();
   const paired: (T | undefined)[] = Array.from({ length: expectedCount }, () => undefined);
-  let cursor = 0;
+  const takeFree = dealer(fits, hints);
 
-  function takeFree(index: number): boolean {
-    // Expectations mostly come in the items' order, so the search goes on from the last find.
-    for (let tried = 0; tried < items.length; tried++, cursor++) {
-      const item = items[cursor % items.length];
-      if (item !== undefined && !owners.has(item) && fits(item, index)) return take(index, item);
+  /** Looks for a chain of expectations in which each takes the next one's item, and the last a free one. */
+  function augment(first: number, takeOwned: (index: number) => T | undefined): boolean {
+    const chain = [first];
+    for (let last = chain.at(-1); last !== undefined; last = chain.at(-1)) {
+      let item = takeFree(last);
+      if (item !== undefined) {
+        for (const index of chain.reverse()) {
+          owners.set(item as T, index);
+          [paired[index], item] = [item, paired[index]];
+        }
+        return true;
+      }
+      const owned = takeOwned(last);
+      if (owned === undefined) chain.pop();
+      else chain.push(owners.get(owned) as number);
     }
     return false;
   }
 
-  function take(index: number, item: T): true {
-    owners.set(item, index);
-    paired[index] = item;
-    return true;
-  }
-
-  function takeOver(index: number, visited: Set<T>): boolean {
-    for (const [item, owner] of owners) {
-      if (visited.has(item) || !fits(item, index)) continue;
-      visited.add(item);
-      if (takeFree(owner) || takeOver(owner, visited)) return take(index, item);
-    }
-    return false;
-  }
-
-  for (let index = 0; index < expectedCount && owners.size < items.length; index++) {
-    if (!takeFree(index)) takeOver(index, new Set());
-  }
+  const choice = (kind: number) => hints.candidatesOf(kind).length;
+  const strictFirst = [...groupBy(indices(expectedCount), hints.kindOf)].sort(([a], [b]) => choice(a) - choice(b));
+  let unpaired = strictFirst.flatMap(([, ofKind]) => ofKind);
+  const round = (takeOwned: (index: number) => T | undefined) => {
+    const before = unpaired.length;
+    unpaired = unpaired.filter((index) => owners.size === items.length || !augment(index, takeOwned));
+    return unpaired.length < before;
+  };
+  round(() => undefined);
+  // Each round looks at an owned item once. One that pairs nothing shows that nothing more can be paired.
+  while (round(dealer(fits, hints)));
   return paired;
-}
-
-/** Whether the expectations, in their order, can be met by taking each time the next item of one of the sequences. */
-export function isInterleaving<T>(sequences: readonly (readonly T[])[], expectedCount: number, fits: Fits<T>): boolean {
-  const seen = new Set<string>();
-  const pending = [{ taken: 0, positions: sequences.map(() => 0) }];
-  for (let state = pending.pop(); state; state = pending.pop()) {
-    const { taken, positions } = state;
-    if (taken === expectedCount) return true;
-    positions.forEach((position, which) => {
-      const item = sequences[which]?.[position];
-      if (item === undefined || !fits(item, taken)) return;
-      const next = positions.with(which, position + 1);
-      if (seen.has(next.join())) return;
-      seen.add(next.join());
-      pending.push({ taken: taken + 1, positions: next });
-    });
-  }
-  return false;
 }
