@@ -26,5 +26,9 @@ export async function toBeStable(
     return { holds: reason === undefined, explain };
   };
   const predicate = members === undefined ? 'to be stable' : `to be stable with ${counted(members, 'member')}`;
-  return assertClaim(this, { matcher, context, subject: `group "${id}"`, predicate, judge }, waitOptions);
+  return assertClaim(
+    this,
+    { matcher, context, subject: `group "${id}"`, predicate, allowsBacklog: true, judge },
+    waitOptions,
+  );
 }

@@ -34,5 +34,6 @@ export async function toContainRecords(
   });
   const judge = async () => compare(await reader.snapshot());
   const predicate = `to contain the ${counted(expected.length, 'record')} given`;
-  return assertClaim(this, { matcher, context, subject: reader.description, predicate, judge }, options);
+  const reach = { topics: [reader.topic], sources: [], isExact: false };
+  return assertClaim(this, { matcher, context, subject: reader.description, predicate, reach, judge }, options);
 }

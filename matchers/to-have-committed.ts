@@ -39,7 +39,11 @@ export async function toHaveCommitted(
     return { holds, explain: () => `${diff()}It has committed ${JSON.stringify(committed)}.` };
   };
   const predicate = 'to have committed the offsets given';
-  return assertClaim(this, { matcher, context, subject: `group "${id}"`, predicate, judge }, options);
+  return assertClaim(
+    this,
+    { matcher, context, subject: `group "${id}"`, predicate, allowsBacklog: true, judge },
+    options,
+  );
 }
 
 /** An empty object names nothing, and so means that nothing is committed there. */

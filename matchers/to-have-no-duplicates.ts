@@ -38,5 +38,17 @@ export async function toHaveNoDuplicates(
     const explain = () => listed('More than once:', repeated, showOccurrences);
     return { holds: false, isFinal: await reader.willKeep(records), explain };
   };
-  return assertClaim(this, { matcher, context, subject, predicate: 'to have no duplicates', judge }, waitOptions);
+  return assertClaim(
+    this,
+    {
+      matcher,
+      context,
+      subject,
+      predicate: 'to have no duplicates',
+      claimsAbsence: true,
+      reach: { topics: [reader.topic], sources: [], isExact: false },
+      judge,
+    },
+    waitOptions,
+  );
 }

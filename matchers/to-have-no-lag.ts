@@ -32,7 +32,11 @@ export async function toHaveNoLag(
       explain: () => (holds ? listed('It has caught up:', lags, show) : listed('It is behind:', behind, show)),
     };
   };
-  return assertClaim(this, { matcher, context, subject: `group "${id}"`, predicate: 'to have no lag', judge }, options);
+  return assertClaim(
+    this,
+    { matcher, context, subject: `group "${id}"`, predicate: 'to have no lag', allowsBacklog: true, judge },
+    options,
+  );
 }
 
 function show(lag: PartitionLag): string {

@@ -45,5 +45,9 @@ export async function toHaveReceived(
     return { holds: count === times, isFinal: count > times, explain };
   };
   const predicate = `to have received ${requests.text}`;
-  return assertClaim(this, { matcher, context, subject: 'the cluster', predicate, judge }, options);
+  return assertClaim(
+    this,
+    { matcher, context, subject: 'the cluster', predicate, claimsAbsence: requests.times === 0, judge },
+    options,
+  );
 }

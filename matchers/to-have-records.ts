@@ -64,5 +64,11 @@ export async function toHaveRecords(
   };
   const predicate =
     expected.length === 0 ? 'to have no records' : `to have exactly the ${counted(expected.length, 'record')} given`;
-  return assertClaim(this, { matcher, context, subject: reader.description, predicate, judge }, options);
+  const reach = { topics: [reader.topic], sources: [], isExact: true };
+  const claimsAbsence = expected.length === 0;
+  return assertClaim(
+    this,
+    { matcher, context, subject: reader.description, predicate, claimsAbsence, reach, judge },
+    options,
+  );
 }

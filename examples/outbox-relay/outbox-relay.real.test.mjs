@@ -22,7 +22,7 @@ afterAll(async () => {
 });
 
 // The clock waits for each of PostgreSQL's answers, however busy the machine, and for nothing else.
-const options = { topics: { orders: {} }, faults: ['crash'], outsideIo: { answerWait: '30s', trafficWait: 0 } };
+const options = { topics: { orders: {} }, faults: ['crash'] };
 
 const scenario =
   ({ relay }) =>

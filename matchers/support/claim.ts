@@ -1,7 +1,8 @@
 import { checkKeys, WAIT_OPTION_KEYS } from '../../src/api/handles/arguments.js';
 import type { Context } from '../../src/api/handles/context.js';
 import { isTransient } from '../../src/api/handles/errors.js';
-import { runOn, settle } from '../../src/api/handles/running-on.js';
+import { awaitQuiescence } from '../../src/api/handles/quiescence/quiescence.js';
+import type { PassedClaim } from '../../src/api/late-writes.js';
 import { InvalidOptionError, KafkaDoubleError, WaitTimeoutError } from '../../src/base/errors.js';
 import type { WaitOptions } from '../../src/sim/waits/wait-options.js';
 import type { MatcherContext, MatcherResult } from '../types.js';
@@ -24,6 +25,12 @@ export interface Claim {
   readonly predicate: string;
   /** Set where it calls the test's functions, whose answers may change without the cluster's knowing. */
   readonly readsOutside?: boolean;
+  /** Set where it holds for an app that does nothing. */
+  readonly claimsAbsence?: boolean;
+  /** Set where it is about how far a consumer has come, which may be not at all. */
+  readonly allowsBacklog?: boolean;
+  /** What a later write could contradict it in. */
+  readonly reach?: Pick<PassedClaim, 'topics' | 'sources' | 'isExact'>;
   judge(): Promise<Judgement>;
 }
 
@@ -37,15 +44,16 @@ export function checkOptions(options: unknown, ...ownKeys: string[]): void {
   checkKeys('options', options, [...ownKeys, ...WAIT_OPTION_KEYS]);
 }
 
-/** Waits until the claim holds, runs on, and judges again. Under `.not` it settles, then judges. */
+/** Waits until the claim holds and the apps are done, and judges again. Under `.not` it judges only then. */
 export function assertClaim({ isNot }: MatcherContext, claim: Claim, options: WaitOptions): Promise<MatcherResult> {
-  const { context, matcher, subject, predicate } = claim;
-  const { history } = context.runtime;
+  const { context, matcher, subject, predicate, claimsAbsence = false, allowsBacklog = false } = claim;
+  const reach = claim.reach && { ...claim.reach, isExact: isNot || claim.reach.isExact };
+  const { lateWrites, describePast } = context.runtime;
   const result = ({ holds, explain }: Judgement, remark: string, ending?: string): MatcherResult => ({
     pass: holds,
     message: () => {
       const headline = `Expected ${subject} ${isNot ? 'not ' : ''}${predicate}.${remark}`;
-      return [headline, explain(), ending ?? `Last events:\n${history.tail()}`].join('\n\n');
+      return [headline, explain(), ending ?? describePast()].join('\n\n');
     },
   });
 
@@ -56,12 +64,29 @@ export function assertClaim({ isNot }: MatcherContext, claim: Claim, options: Wa
   };
   const pending = { description: `${isNot ? 'not.' : ''}${matcher} on ${subject}`, explain: () => latest?.explain() };
 
+  const conclude = async (remark: string) => {
+    await awaitQuiescence(context, options, {
+      claimsAbsence: isNot || claimsAbsence,
+      allowsBacklog,
+      untilQuiet: isNot === true,
+    });
+    const judgement = await judgeNow(claim, options);
+    const contradiction = async () => {
+      const { holds, isFinal, explain } = await claim.judge();
+      return (isNot ? holds : isFinal) ? explain() : undefined;
+    };
+    if (reach && judgement.holds === !isNot) {
+      lateWrites.watch({ ...reach, description: pending.description, contradiction });
+    }
+    return result(judgement, remark);
+  };
+
   return context.runtime.trackMatcher(pending, async () => {
+    if (reach) lateWrites.supersede(reach);
     if (isNot) {
       // A first look, so that retention cannot take the evidence while it settles. Errors come with the second.
       await claim.judge().catch(() => {});
-      await settle(context, options);
-      return result(await judgeNow(claim, options), '');
+      return conclude('');
     }
     const { judgement, timeout } = await awaitVerdict({ ...claim, judge }, options);
     if (!judgement.holds)
@@ -70,8 +95,7 @@ export function assertClaim({ isNot }: MatcherContext, claim: Claim, options: Wa
         timeout ? '' : ' Nothing later could mend that, so it did not wait for the rest.',
         timeout?.message,
       );
-    await runOn(context, options);
-    return result(await judgeNow(claim, options), ' That held at first, but not after the system had run on.');
+    return conclude(' That held at first, but not after the system had run on.');
   });
 }
 

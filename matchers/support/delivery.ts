@@ -1,4 +1,5 @@
 import { checkKeys, invalid } from '../../src/api/handles/arguments.js';
+import { subjectOf } from '../../src/api/handles/subjects.js';
 import { KafkaDoubleError } from '../../src/base/errors.js';
 import type { DeliveryOptions, MatcherContext, MatcherResult, Place } from '../types.js';
 import { assertClaim, checkOptions, type Judgement, MatcherUsageError } from './claim.js';
@@ -86,7 +87,16 @@ export async function assertDelivery(
   };
   const predicate = `to be delivered ${words} to ${describePlaces(sinks)}`;
   const readsOutside = [...sources, ...sinks].some((place) => !place.context);
-  return assertClaim(runner, { matcher, context, subject, predicate, readsOutside, judge }, waitOptions);
+  const reach = { topics: topicsAmong(sink), sources: topicsAmong(source), isExact: false };
+  const claim = { matcher, context, subject, predicate, readsOutside, claimsAbsence: allowsLoss, reach, judge };
+  return assertClaim(runner, claim, waitOptions);
+}
+
+function topicsAmong(places: unknown): string[] {
+  return [places].flat().flatMap((place) => {
+    const subject = subjectOf(place);
+    return subject?.kind === 'topic' ? [subject.reader.topic] : [];
+  });
 }
 
 function isSameList(a: readonly Occurrence[], b: readonly Occurrence[]): boolean {

@@ -10,7 +10,7 @@ describe.concurrent.for(clients)('$library', (client) => {
     expect(await sendOnce(kafka, client, { topic: topic.name, value: 'a', acks })).toBe('sent');
 
     await expect(topic).toHaveRecords([{ value: 'a', offset: 0 }]);
-    await kafka.until(async () => {
+    await kafka.waitFor(async () => {
       expect((await topic.partition(0).describe()).logEndOffsets).toEqual({ 1: 1, 2: 1, 3: 1 });
     });
   });

@@ -29,7 +29,7 @@ async function setRetention(raw, topic, name, value) {
 }
 
 const startsAt = (kafka, topic, offset) =>
-  kafka.until(async () => expect(await topic.partition(0).describe()).toMatchObject({ logStartOffset: offset }));
+  kafka.waitFor(async () => expect(await topic.partition(0).describe()).toMatchObject({ logStartOffset: offset }));
 
 describe('retention', () => {
   const hourly = { 'segment.ms': HOUR_MS };

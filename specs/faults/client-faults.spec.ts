@@ -81,7 +81,7 @@ describe.concurrent('kafkajs', () => {
     expect(seen).toEqual([]);
 
     await old.stop();
-    await kafka.until(() => expect(seen).toEqual(['refund']));
+    await kafka.waitFor(() => expect(seen).toEqual(['refund']));
   });
 
   test('skips what came while it was down, if it began at the end and committed nothing', async ({ kafka, name }) => {

@@ -26,7 +26,7 @@ describe.concurrent.for(phases)('$on', ({ on, written }) => {
 
     connection.write(connection.frame('Produce', { ...body('a'), acks: 0 }, BY_NAME));
     await connection.closed();
-    await kafka.until(async () => expect(await valuesOf(topic)).toEqual(written));
+    await kafka.waitFor(async () => expect(await valuesOf(topic)).toEqual(written));
   });
 
   test('disconnect closes the connection, and discards what waits behind', async ({ kafka, name, raw }) => {

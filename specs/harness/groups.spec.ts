@@ -21,7 +21,7 @@ describe.concurrent.for(clients)('a group of $library', (client) => {
     consume(kafka, client, group, topic, seen);
     await group.ready();
     await topic.append([0, 1, 2].map((partition) => ({ key: partition, value: '', partition })));
-    await kafka.until(() => expect(seen.toSorted()).toEqual(['0', '1', '2']));
+    await kafka.waitFor(() => expect(seen.toSorted()).toEqual(['0', '1', '2']));
   });
 
   test('is described with its leader, subscriptions and assignments', async ({ kafka, name }) => {
@@ -89,7 +89,7 @@ describe.concurrent('a group handle', () => {
     await app.restart();
     await ready;
     await topic.append({ key: 'a', value: '' });
-    await kafka.until(() => expect(seen).toEqual(['a']));
+    await kafka.waitFor(() => expect(seen).toEqual(['a']));
   });
 
   test('works the same on a KIP-848 group', async ({ kafka, name }) => {

@@ -24,7 +24,7 @@ const WITHOUT_BROKER_2 = {
   UnderMinIsrPartitionCount: 1,
   OfflinePartitionsCount: 1,
 };
-const metricsBecome = (kafka, metrics) => kafka.until(async () => expect(await kafka.metrics()).toEqual(metrics));
+const metricsBecome = (kafka, metrics) => kafka.waitFor(async () => expect(await kafka.metrics()).toEqual(metrics));
 
 test('a broker that crashes shows in the metrics, and an append waits for its successor', async ({ kafka }) => {
   const [broker, lenient] = [kafka.broker(2), kafka.topic('lenient')];

@@ -16,7 +16,7 @@ const test = testOnOwnCluster({
 const at = (baseSequence, producerId = 7) => ({ producerId, producerEpoch: 0, baseSequence });
 
 function reaches(kafka, { topic }, state) {
-  return kafka.until(async () => expect(await kafka.topic(topic).partition(0).describe()).toMatchObject(state));
+  return kafka.waitFor(async () => expect(await kafka.topic(topic).partition(0).describe()).toMatchObject(state));
 }
 
 async function moveLeader(kafka, partition, to) {

@@ -27,7 +27,7 @@ test('the state of an idle share partition shrinks to one snapshot, which is eno
   for (const offset of [0, 1]) expect(await reader.acknowledge([offset, offset, ACCEPT])).toBe('NONE');
 
   const state = kafka.topic('__share_group_state').partition(0);
-  await kafka.until(async () => {
+  await kafka.waitFor(async () => {
     const snapshots = (await state.records()).map(
       ({ bytes }) => decodeVersioned('ShareSnapshotValue', bytes.value).data,
     );

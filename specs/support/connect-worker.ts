@@ -72,7 +72,7 @@ export class Worker {
   lines = async (file) => (await readFile(this.path(file), 'utf8')).split('\n').slice(0, -1);
 
   /** Waits until `check` stops throwing. */
-  until = (check) => this.kafka.until(check, PATIENCE);
+  until = (check) => this.kafka.waitFor(check, PATIENCE);
   healthy = () => this.until(() => this.call('GET', '/health'));
 
   /** Gives the answer's JSON, and throws unless it is a success. */
@@ -84,7 +84,7 @@ export class Worker {
     };
     // A distributed worker answers 409 while its group rebalances.
     const attempt = () => send().then((answer) => answer.status !== 409 && answer);
-    const answer = (await attempt()) || (await this.until(attempt));
+    const answer = (await attempt()) || (await this.kafka.until(attempt, PATIENCE));
     if (answer.status >= 300) throw new Error(`${method} ${path} gave ${answer.status}: ${answer.text}`);
     return answer.text === '' ? undefined : JSON.parse(answer.text);
   }

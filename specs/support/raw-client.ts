@@ -53,7 +53,8 @@ export class RawClient {
   /** To the leader of a partition. */
   async leaderOf(topic, partition = 0) {
     const handle = this.#kafka.topic(topic).partition(partition);
-    return this.connect(await this.#kafka.until(async () => (await handle.describe()).leader ?? false));
+    const { leader } = await this.#kafka.until(() => handle.describe().then((now) => now.leader !== null && now));
+    return this.connect(leader);
   }
 
   /** To the coordinator of a 'group' or a 'transaction', once it has loaded. Asks `viaBrokerId`, or the first. */

@@ -3,6 +3,7 @@ import type { History } from '../history/history.js';
 import type { Link } from '../history/traffic.js';
 import type { Request } from '../kafka/protocol/apis.js';
 import type { ProcessTable } from '../sim/processes/process-table.js';
+import type { Holds } from '../sim/time/holds.js';
 
 /** What everyone is doing, for the message of a wait or a test that gives up. */
 export class Activity {
@@ -10,10 +11,12 @@ export class Activity {
 
   constructor(
     private readonly history: History,
-    private readonly processes: ProcessTable,
+    private readonly processes: Pick<ProcessTable, 'describe' | 'describeOutput' | 'unobservedErrors'>,
+    private readonly holds: Pick<Holds, 'describe'>,
   ) {
     history.watch({
-      requested: (link, request) => this.unanswered.set(link, request),
+      // What a client had sent is still served once it has gone.
+      requested: (link, request) => link.isOpen && this.unanswered.set(link, request),
       applied: (link, _request, response) => response === undefined && this.unanswered.delete(link),
       responded: (link) => this.unanswered.delete(link),
       closed: (link) => this.unanswered.delete(link),
@@ -25,12 +28,18 @@ export class Activity {
       const what = describeRequest(request, (id) => this.history.topicName(id));
       return `${process ?? `client "${clientId ?? ''}"`} is waiting on broker ${broker}: ${what}`;
     });
-    const doings = [...this.processes.describe(), ...new Set(requests)].map((line) => `  ${line}`);
+    const doings = [...this.processes.describe(), ...this.holds.describe(), ...new Set(requests)].map(
+      (line) => `  ${line}`,
+    );
     const errors = this.processes.unobservedErrors().map(({ process, error }) => {
       return `${process} threw ${error instanceof Error ? error.stack : String(error)}`;
     });
     const now =
       doings.length > 0 ? `Now:\n${doings.join('\n')}` : 'No process is running, and no request is under way.';
-    return [...errors, now, `Last events:\n${this.history.tail()}`].join('\n\n');
+    return [...errors, now, this.describePast()].join('\n\n');
+  }
+
+  describePast(): string {
+    return [...this.processes.describeOutput(), `Last events:\n${this.history.tail()}`].join('\n\n');
   }
 }

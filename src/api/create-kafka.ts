@@ -1,3 +1,4 @@
+import type { Duration } from '../base/duration.js';
 import type { History } from '../history/history.js';
 import type { RuleMethods } from '../intercept/interceptors.js';
 import type { ListenerSet } from '../intercept/kafka/listener-set.js';
@@ -5,13 +6,13 @@ import { outsideProcesses } from '../sim/node/current-process.js';
 import type { ProcessTable } from '../sim/processes/process-table.js';
 import type { App, RunOptions } from '../sim/processes/types.js';
 import type { ClusterWaits } from '../sim/waits/cluster-waits.js';
-import type { WaitOptions } from '../sim/waits/wait-options.js';
-import { checkKeys, invalid, WAIT_OPTION_KEYS } from './handles/arguments.js';
 import type { Handles } from './handles/handles.js';
 import type { Kafka } from './kafka.js';
+import type { LateWrites } from './late-writes.js';
 import type { Lifecycle } from './lifecycle.js';
 import { planClient } from './security/client-settings.js';
 import { checkApp, checkCommand, type Settings } from './settings.js';
+import { testWaits } from './test-waits.js';
 
 interface Parts {
   readonly settings: Settings;
@@ -22,6 +23,7 @@ interface Parts {
   readonly processes: ProcessTable;
   readonly waits: ClusterWaits;
   readonly lifecycle: Pick<Lifecycle, 'shutDown'>;
+  readonly lateWrites: Pick<LateWrites, 'judging' | 'simulatedMayAct'>;
   readonly ruleMethods: RuleMethods;
   readonly schemaRegistry: Kafka['schemaRegistry'];
   now(): number;
@@ -29,19 +31,21 @@ interface Parts {
 
 /** The object that a test holds. It checks its arguments, and leaves the work to the parts. */
 export function createKafka(parts: Parts): Kafka {
-  const { settings, listeners, handles, history, processes, waits, lifecycle } = parts;
+  const { settings, listeners, handles, history, processes, waits, lifecycle, lateWrites } = parts;
   let hasComplained = false;
 
   async function stop(): Promise<void> {
+    const { judging } = lateWrites;
+    if (judging) await judging;
     const complaint = await lifecycle.shutDown();
     if (!complaint || hasComplained) return;
     hasComplained = true;
     throw complaint.error;
   }
 
-  function beginOwnWait(options: WaitOptions): void {
-    checkKeys('options', options, WAIT_OPTION_KEYS);
-    processes.expectVisitor();
+  function advance(by: Duration): Promise<void> {
+    lateWrites.simulatedMayAct();
+    return waits.advance(by);
   }
 
   return {
@@ -50,7 +54,7 @@ export function createKafka(parts: Parts): Kafka {
     topic: handles.topic as Kafka['topic'],
     brokers: listeners.addresses,
     clientSettings: (options) => outsideProcesses(() => planClient(settings, options).settingsAt(listeners)),
-    clock: { now: parts.now, advance: (by) => waits.advance(by) },
+    clock: { now: parts.now, advance },
     run<T>(app: App<T> | string | URL, options: RunOptions = {}) {
       checkApp(app, options);
       return outsideProcesses(() => processes.run(app, options));
@@ -61,17 +65,7 @@ export function createKafka(parts: Parts): Kafka {
     },
     schemaRegistry: parts.schemaRegistry,
     ...parts.ruleMethods,
-    async wait(promise, options = {}) {
-      if (typeof promise?.then !== 'function')
-        throw invalid('promise', 'a promise. For a function, use until()', promise);
-      beginOwnWait(options);
-      return waits.wait(promise, 'the promise given to wait()', options, false);
-    },
-    async until(check, options = {}) {
-      if (typeof check !== 'function') throw invalid('check', 'a function. For a promise, use wait()', check);
-      beginOwnWait(options);
-      return waits.until({ check, description: 'the check given to until() to pass' }, options);
-    },
+    ...testWaits(waits, () => lateWrites.simulatedMayAct()),
     history: () => history.events(),
     timeline: (format) => history.timeline(format),
     stop,

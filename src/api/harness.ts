@@ -6,11 +6,9 @@ import { createInterceptors } from '../intercept/interceptors.js';
 import type { ListenerSet } from '../intercept/kafka/listener-set.js';
 import { Network } from '../intercept/kafka/network.js';
 import type { Service } from '../sim/net/service.js';
-import { ProcessTable } from '../sim/processes/process-table.js';
-import { Driver } from '../sim/time/driver.js';
+import { createSimulation, type Simulation } from '../sim/simulation.js';
 import { followedTime, manualTime, realTime, type TimeSource } from '../sim/time/time-source.js';
-import { ClusterStoppedError, ClusterWaits } from '../sim/waits/cluster-waits.js';
-import { Progress } from '../sim/waits/progress.js';
+import { ClusterStoppedError } from '../sim/waits/cluster-waits.js';
 import { doubleTarget } from '../targets/double/double-target.js';
 import type { Machines } from '../targets/machines.js';
 import type { Target } from '../targets/target.js';
@@ -19,11 +17,12 @@ import { createKafka } from './create-kafka.js';
 import { Disturbances } from './disturbances.js';
 import { createHandles, type Handles } from './handles/handles.js';
 import type { Hooks } from './hooks.js';
+import { planAccess } from './hosts/cluster-access.js';
 import { createFaultControl } from './hosts/fault-control.js';
-import { createProcessHost } from './hosts/process-host.js';
 import { createRegistryHost } from './hosts/registry-host.js';
 import { createRuleHost } from './hosts/rule-host.js';
 import type { Kafka } from './kafka.js';
+import { LateWrites } from './late-writes.js';
 import { type Complaint, Lifecycle } from './lifecycle.js';
 import { OwnCalls } from './own-calls.js';
 import { provision } from './provision.js';
@@ -52,26 +51,40 @@ export async function startHarness(
   hooks: Hooks,
 ): Promise<StartedCluster> {
   const random = new Random(settings.seed);
-  const lifecycle = new Lifecycle(hooks, { abortWaits: (error) => driver.abortAll(error), tearDown });
+  const lifecycle = new Lifecycle(hooks, { abortWaits: (error) => driver.demands.abortAll(error), tearDown });
   const { verdict, fail } = lifecycle;
   // Both are asked for while the cluster starts, before they exist.
   let startedTarget: Target | undefined;
   let mainListeners: ListenerSet | undefined;
 
-  const workload = {
-    holdMs: () => processes.holdMs(),
-    paceMs: () => processes.paceMs(),
-    reap: () => processes.reap(),
-    lastRealTimeActionAt: () => (hasRealTimeActors() ? progress.lastRealTimeAt : Number.NEGATIVE_INFINITY),
-  };
-  const driver: Driver = new Driver(timeSourceFor(settings), workload, failByBug);
-  const { clock, act } = driver;
+  const { brokerIds } = realTarget ?? settings.blueprint;
+  const services = new Map<number, Service>();
+  const { driver, history, progress, processes, waits, outsideTalkers }: Simulation = createSimulation({
+    random,
+    fail,
+    failByBug,
+    time: timeSourceFor(settings),
+    chooser: hooks.chooser,
+    idSeed: hooks.idSeed ?? randomUUID(),
+    isRealKafka: realTarget !== undefined,
+    createHistory: (now) => new History(now, settings.historyLimit),
+    planAccess: (options) => planAccess({ settings, network, brokerIds, services, listeners }, options),
+    passPoint: (point, proceed) => points.passCrashPoint(point, proceed),
+    hasPlainClients: () => mainListeners?.hasOpenConnections === true,
+    onOutsideTraffic: () => lateWrites.simulatedMayAct(),
+    isHolding: () => rules.isHolding(),
+    describeActivity: () => activity.describe(),
+    assertRunning() {
+      verdict.throwIfFailed();
+      lifecycle.assertNotStopped();
+    },
+  });
+  const { clock, holds, act } = driver;
   const now = () => clock.now();
-  const history = new History(now, settings.historyLimit);
-  const progress = new Progress(history, now);
+  const activity = new Activity(history, processes, holds);
+  const lateWrites = new LateWrites(history);
   const disturbances = new Disturbances(history);
 
-  const { brokerIds } = realTarget ?? settings.blueprint;
   const ruleHost = createRuleHost({ driver, history, lifecycle, brokerIds }, () => ({
     target,
     processes,
@@ -83,49 +96,27 @@ export async function startHarness(
   startedTarget = target;
   const network = new Network({ backend: target, adapter, traffic: history.traffic, act }, settings.layout);
 
-  const services = new Map<number, Service>();
-  const outsideTalkers = new Set<string>();
-  const processes: ProcessTable = new ProcessTable(
-    createProcessHost({
-      settings,
-      random,
-      idSeed: hooks.idSeed ?? randomUUID(),
-      driver,
-      history,
-      progress,
-      network,
-      points,
-      brokerIds,
-      services,
-      outsideTalkers,
-      fail,
-      listeners,
-      wait: (promise, description, options) => waits.wait(promise, description, options),
-    }),
-  );
-  const activity = new Activity(history, processes);
-  const waits: ClusterWaits = new ClusterWaits({
+  const calls = new OwnCalls(
+    target,
     driver,
-    progress,
-    isRealKafka: target.kind !== 'double',
-    hasRealTimeActors,
-    hasProcesses: () => processes.hasAny,
-    isHolding: () => rules.isHolding(),
-    describeActivity: () => activity.describe(),
-    assertRunning() {
-      verdict.throwIfFailed();
-      lifecycle.assertNotStopped();
-    },
-  });
-
-  const calls = new OwnCalls(target, driver, history, (id) => listeners().addressOf(id));
+    history,
+    (id) => listeners().addressOf(id),
+    () => lateWrites.testActed(),
+  );
   const runtime: Runtime = {
     random: random.fork('harness'),
     disturbances,
     target,
     history,
     waits,
+    holds,
+    lateWrites,
+    isTimeSimulated: clock.skips,
     now,
+    lastChange: () => progress.lastChange,
+    pendingTimers: () => processes.pendingTimers(),
+    describeActivity: () => activity.describe(),
+    describePast: () => activity.describePast(),
     assertNotStopped: () => lifecycle.assertNotStopped(),
     call: (brokerId, api, draft, version) => calls.call(brokerId, api, draft, version),
     addressOf: (brokerId) => String(listeners().addresses[target.brokerIds.indexOf(brokerId)]),
@@ -147,7 +138,18 @@ export async function startHarness(
     createRegistryHost({ driver, processes, pipeline, rules, services }),
     lifecycle,
   );
-  const kafkaParts = { settings, handles, history, processes, waits, lifecycle, ruleMethods, schemaRegistry, now };
+  const kafkaParts = {
+    settings,
+    handles,
+    history,
+    processes,
+    waits,
+    lifecycle,
+    ruleMethods,
+    schemaRegistry,
+    lateWrites,
+    now,
+  };
   const controlParts = {
     effects: ruleHost,
     history,
@@ -179,10 +181,6 @@ export async function startHarness(
     return mainListeners;
   }
 
-  function hasRealTimeActors(): boolean {
-    return processes.mayActInRealTime || mainListeners?.hasOpenConnections === true;
-  }
-
   function startDouble(): Target {
     const emit = history.record.bind(history);
     const environment = { clock, random: random.fork('cluster'), steps: points, owners: new Map(), emit };
@@ -196,11 +194,11 @@ export async function startHarness(
   }
 
   async function tearDown(): Promise<Complaint> {
-    const appErrors = processes.unobservedErrors().map(({ error }) => error);
-    const complaint = verdict.conclude(appErrors, hooks.allowsUnusedRules ? [] : rules.complaints());
-    for (const demand of [...driver.demands]) {
-      demand.abort(new ClusterStoppedError('The cluster stopped while time was passing. Is an "await" missing?'));
-    }
+    const errors = [...processes.unobservedErrors().map(({ error }) => error), ...lateWrites.errors()];
+    const complaint = verdict.conclude(errors, hooks.allowsUnusedRules ? [] : rules.complaints());
+    driver.demands.abortAll(
+      new ClusterStoppedError('The cluster stopped while time was passing. Is an "await" missing?'),
+    );
     await processes.close();
     lifecycle.closeServers();
     act(() => {

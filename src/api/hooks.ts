@@ -1,4 +1,5 @@
 import type { UnsupportedOnTargetError } from '../base/errors.js';
+import type { Chooser } from '../sim/events/event.js';
 import type { Target } from '../targets/target.js';
 
 /** How a runner's adapter, `explore` or `serve` changes a cluster, beyond the user's options. */
@@ -11,6 +12,8 @@ export interface Hooks {
   onFailure?(error: unknown): void;
   /** What the random ids of processes are drawn from, for a run that must repeat them. */
   readonly idSeed?: string;
+  /** Picks among the events that are due together. Without one they come oldest first. */
+  readonly chooser?: Chooser;
   /** Stands between the harness and a real cluster. */
   adaptRealTarget?(target: Target): Target;
 }

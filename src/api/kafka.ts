@@ -52,13 +52,6 @@ export interface KafkaOptions {
   now?: Date | number;
   /** `'manual'` by default. Given what `sinon.useFakeTimers()` returns, the cluster follows that. */
   clock?: 'manual' | 'real' | FakeClock;
-  /** How long, in real time, the clock makes way for a simulated process that talks to a database or a web service. */
-  outsideIo?: {
-    /** For the answer to a write. One second by default. */
-    answerWait?: Duration;
-    /** After any traffic, in case more follows. 200 ms by default. */
-    trafficWait?: Duration;
-  };
   /** Keeps only so many of the latest events, for a long run. A matcher that needs a dropped one throws. */
   historyLimit?: number;
   /** By default `$KAFKA_DOUBLE_TARGET`, or else the double. An address may be a comma-separated list. */
@@ -109,8 +102,10 @@ export interface Kafka extends AsyncDisposable {
 
   /** Moves time for as long as the promise is pending, such as that of a request to one's own app. */
   wait<T>(promise: PromiseLike<T>, options?: WaitOptions): Promise<T>;
-  /** Moves time until `check` neither throws nor returns false. */
-  until<T>(check: () => T | Promise<T>, options?: WaitOptions): Promise<T>;
+  /** Moves time until `check` returns something truthy, and resolves to that. What it throws means "not yet". */
+  until<T>(check: () => T | Promise<T>, options?: WaitOptions): Promise<Exclude<T, false | 0 | '' | null | undefined>>;
+  /** Moves time until `assertion` no longer throws, and resolves to whatever it returns. */
+  waitFor<T>(assertion: () => T | Promise<T>, options?: WaitOptions): Promise<T>;
   /** Moves time until nothing was written, committed or rebalanced for `quiet`. */
   settle(options?: WaitOptions): Promise<void>;
 
@@ -118,6 +113,6 @@ export interface Kafka extends AsyncDisposable {
   history(): Event[];
   timeline(format?: 'text' | 'html'): string;
 
-  /** Ends everything. Rejects on a rule that never fired, a matcher still pending, or an app that threw unobserved. */
+  /** Ends everything. Rejects on a rule that never fired, a matcher still pending or since contradicted, or an app that threw unobserved. */
   stop(): Promise<void>;
 }

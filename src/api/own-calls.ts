@@ -35,6 +35,7 @@ export class OwnCalls {
     private readonly driver: Driver,
     private readonly history: History,
     private readonly addressOf: (brokerId: number) => Address,
+    private readonly onChange: () => void,
   ) {}
 
   /** A cluster that someone else runs may be older than Kafka 4.3.1. */
@@ -57,7 +58,9 @@ export class OwnCalls {
       const newest = Math.min(stableVersions(api)[1], this.newestVersions?.get(apiKey(api)) ?? Infinity);
       const request = createRequest(api, draft, { version: version ?? newest, clientId: CLIENT_ID }) as Request;
       // A read changes nothing, and must not look as if it had, or a wait that reads would never rest.
-      const enter = READING_API.test(api) ? this.driver.look : this.driver.act;
+      const isRead = READING_API.test(api);
+      if (!isRead) this.onChange();
+      const enter = isRead ? this.driver.look : this.driver.act;
       enter(() => {
         const line = this.idleLine(brokerId);
         line.lose = lose;

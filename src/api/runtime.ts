@@ -2,40 +2,15 @@ import { KafkaDoubleError } from '../base/errors.js';
 import type { Random } from '../base/random.js';
 import type { History } from '../history/history.js';
 import type { ApiName, RequestDraft, ResponseBody } from '../kafka/protocol/apis.js';
+import type { PendingTimer } from '../sim/processes/process-table.js';
+import type { Holds } from '../sim/time/holds.js';
+import type { ClusterWaits } from '../sim/waits/cluster-waits.js';
 import type { WaitOptions } from '../sim/waits/wait-options.js';
 import type { Target } from '../targets/target.js';
 import type { Disturbances } from './disturbances.js';
+import type { LateWrites } from './late-writes.js';
 
 export type { WaitOptions };
-
-export interface Condition<T> {
-  /** Completes "Gave up waiting for …". */
-  readonly description: string;
-  /** Holds once it neither throws nor returns false. It must only read. */
-  check(): T | Promise<T>;
-  /** Set where it reads nothing but the cluster, so that it need be asked only after something happened there. */
-  readonly readsClusterOnly?: boolean;
-  /** Set where it reads something else too, but only the cluster's clients can change that. */
-  readonly isSelfContained?: boolean;
-  /** Set where noticing a few milliseconds late does no harm, so that it need not be asked after each round trip. */
-  readonly isPatient?: boolean;
-  /** Whether an error from `check` is final, and ends the wait at once. */
-  isFatal?(error: unknown): boolean;
-}
-
-/** Everything that moves time. Waits skip idle time, and several at once share one driver. */
-export interface Waits {
-  /** Rejects with `WaitTimeoutError`, whose `cause` is the last thing that the check threw. */
-  until<T>(condition: Condition<T>, options?: WaitOptions): Promise<T>;
-  /** Moves time only while the promise is pending. */
-  wait<T>(promise: PromiseLike<T>, description: string, options?: WaitOptions): Promise<T>;
-  /** Lets so much cluster time pass, as a wait does. */
-  sleep(ms: number): Promise<void>;
-  /** Lets the system run on for `quiet`, whatever happens meanwhile. Returns at once while a rule holds something. */
-  linger(options?: WaitOptions): Promise<void>;
-  /** Until nothing was written, committed or rebalanced for `quiet`. */
-  untilQuiet(options?: WaitOptions): Promise<void>;
-}
 
 export interface PendingMatcher {
   readonly description: string;
@@ -51,10 +26,20 @@ export class BrokerUnreachableError extends KafkaDoubleError {
 export interface Runtime {
   readonly target: Target;
   readonly history: History;
-  readonly waits: Waits;
+  readonly waits: ClusterWaits;
   readonly random: Random;
   readonly disturbances: Disturbances;
+  readonly holds: Pick<Holds, 'active' | 'isActive'>;
+  readonly lateWrites: LateWrites;
+  readonly isTimeSimulated: boolean;
   now(): number;
+  /** The same object until something is written, committed or rebalanced. */
+  lastChange(): object;
+  pendingTimers(): PendingTimer[];
+  /** What everyone is doing, with the apps' output and the last events. */
+  describeActivity(): string;
+  /** Only the latter two. */
+  describePast(): string;
   /** Throws once the cluster has stopped. */
   assertNotStopped(): void;
   /**

@@ -1,11 +1,9 @@
 import { type Address, parseAddress } from '../base/address.js';
-import { toMilliseconds } from '../base/duration.js';
 import { InvalidOptionError } from '../base/errors.js';
 import type { Layout } from '../intercept/net/layout.js';
 import type { Blueprint } from '../kafka/cluster/blueprint.js';
 import { checkBrokerSettings } from '../kafka/cluster/config/check-settings.js';
 import type { Acl } from '../kafka/cluster/security/acl/acl.js';
-import type { OutsideIo } from '../sim/processes/process-host.js';
 import type { RunOptions, SpawnOptions } from '../sim/processes/types.js';
 import type { FakeClock } from '../sim/time/time-source.js';
 import { checkAuthorizerSettings, readAcls } from './acl-option.js';
@@ -31,7 +29,6 @@ export const OPTION_KEYS = [
   'seed',
   'now',
   'clock',
-  'outsideIo',
   'historyLimit',
   'target',
 ] satisfies (keyof KafkaOptions)[];
@@ -54,7 +51,6 @@ export interface Settings {
   readonly seed: number;
   readonly now: number | undefined;
   readonly clock: 'manual' | 'real' | FakeClock;
-  readonly outsideIo: OutsideIo;
   readonly historyLimit: number;
 }
 
@@ -90,7 +86,6 @@ export function readSettings(options: KafkaOptions): Settings {
     seed,
     now: readNow(options.now),
     clock: readClock(options),
-    outsideIo: readOutsideIo(options.outsideIo),
     historyLimit: readHistoryLimit(options.historyLimit),
   };
 }
@@ -135,14 +130,6 @@ function readClock({ clock = 'manual', now }: KafkaOptions): Settings['clock'] {
   }
   if (now === undefined) return clock;
   throw new InvalidOptionError('now', 'a fake clock has its own time. Give it to sinon.useFakeTimers({ now }) instead');
-}
-
-function readOutsideIo(options: KafkaOptions['outsideIo'] = {}): OutsideIo {
-  checkKeys('outsideIo', options, ['answerWait', 'trafficWait']);
-  return {
-    answerWaitMs: toMilliseconds(options.answerWait ?? '1s', 'outsideIo.answerWait'),
-    trafficWaitMs: toMilliseconds(options.trafficWait ?? 200, 'outsideIo.trafficWait'),
-  };
 }
 
 function readHistoryLimit(limit = Number.POSITIVE_INFINITY): number {

@@ -31,14 +31,14 @@ export class Verdict {
   }
 
   /** One error for all that is wrong at the end, or none. */
-  conclude(appErrors: readonly unknown[], unusedRules: readonly string[]): { error: unknown } | undefined {
+  conclude(found: readonly unknown[], unusedRules: readonly string[]): { error: unknown } | undefined {
     const unawaited = [...this.pendingMatchers].map(
       ({ description }) =>
         `The matcher ${description} was still running when the cluster stopped. Put "await" before it.`,
     );
     const errors = [
       ...(this.failure ? [this.failure.error] : []),
-      ...appErrors,
+      ...found,
       ...[...unawaited, ...unusedRules].map((message) => new KafkaDoubleError(message)),
     ];
     if (errors.length <= 1) return errors.length === 0 ? undefined : { error: errors[0] };

@@ -90,7 +90,7 @@ describe('steps', () => {
     await rule.reached();
     const [{ broker }] = rule.requests;
     expect(kafka.history()).toContainEqual(expect.objectContaining({ machine: broker, change: 'crashed' }));
-    await kafka.until(async () => expect(await visible(kafka)).toEqual(['order', 'refund']));
+    await kafka.waitFor(async () => expect(await visible(kafka)).toEqual(['order', 'refund']));
   });
 
   test('a broker whose metadata is held goes on naming the old leader', async ({ kafka }) => {

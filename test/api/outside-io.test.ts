@@ -5,16 +5,10 @@ import nock from 'nock';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { crashPoint } from '../../src/index.js';
 import { cluster, sleep } from './support/cluster.js';
+import { listening } from './support/servers.js';
 
 const START = Date.UTC(2030, 0, 1);
-// Long enough for a busy machine. An answer ends the wait at once.
-const OPTIONS = { now: START, outsideIo: { answerWait: '30s', trafficWait: 0 } };
-
-async function listening(server) {
-  onTestFinished(() => void server.close());
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return server.address().port;
-}
+const OPTIONS = { now: START };
 
 /** Echoes each line, and notes what it heard. */
 async function database() {
@@ -73,18 +67,6 @@ describe('a real socket', () => {
     await app.crash();
     await app.restart();
     await expect(app.result()).rejects.toThrow(/its own earlier run[\s\S]*useThePool/);
-  });
-
-  test("of fetch keeps its own timeouts in real time, however far the cluster's clock skips", async () => {
-    const kafka = await cluster({ outsideIo: { answerWait: 0, trafficWait: 0 } });
-    const server = http.createServer();
-    const port = await listening(server);
-    const asked = once(server, 'request');
-    const app = kafka.run(async () => (await fetch(`http://127.0.0.1:${port}`)).text());
-    const [, response] = await asked;
-    await kafka.clock.advance('1h');
-    response.end('late');
-    expect(await app.result({ realTimeout: '60s' })).toBe('late');
   });
 
   test('in the keep-alive pool of fetch is replaced after a crash', async () => {

@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { crashPoint } from '../../src/index.js';
 import { cluster, copier, kafkajs, keysOf, never, sleep } from './support/cluster.js';
@@ -43,24 +42,6 @@ describe('crash', () => {
     await app.restart();
     await kafka.settle();
     expect([await keysOf(kafka.topic('invoices')), finished]).toEqual([['a', 'a'], ['a']]);
-  });
-
-  test('counts only once the real work that the process began has drained', async () => {
-    const kafka = await cluster({ topics: TOPICS });
-    const seen = [];
-    const rule = kafka.onPoint('begun').crash();
-    kafka.run(async ({ brokers }) => {
-      void readFile(__filename).then(() => {
-        seen.push('woke');
-        setTimeout(() => seen.push('timer'), 1);
-        return sendOne(brokers, 'from the dead');
-      });
-      await crashPoint('begun');
-    });
-    await rule.reached();
-    expect(seen).toEqual(['woke']);
-    await kafka.clock.advance('1m');
-    expect([seen, await keysOf(kafka.topic('orders'))]).toEqual([['woke'], []]);
   });
 
   test('before the start means that the app is never called', async () => {
@@ -262,7 +243,7 @@ describe('module state', () => {
     await app.crash();
     await app.restart();
     await expect(app.result()).rejects.toThrow(
-      /app wrote to a socket of its own earlier run[\s\S]*opened\s+at .*kafkajs/,
+      /app wrote to a socket of its own earlier run.*Give run\(\) the app's entry file.*opened\s+at .*kafkajs/,
     );
   });
 

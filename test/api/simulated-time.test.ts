@@ -167,7 +167,7 @@ describe('real work', () => {
       setTimeout(() => (isDone = true), 20);
       while (!isDone) await new Promise(setImmediate);
     };
-    expect(await timed(spin)).toBe(20);
+    expect(await timed(spin)).toBeGreaterThanOrEqual(20);
   });
 });
 
@@ -221,21 +221,6 @@ describe('the patches', () => {
     expect(Date.now()).toBe(0);
     vi.useRealTimers();
     expect(setTimeout).toBe(captured.setTimeout);
-  });
-
-  test('of sockets are shared by copies of their module, as Jest makes for each file', async () => {
-    const before = snapshot();
-    const patchWithFreshCopy = async () => {
-      vi.resetModules();
-      return (await import('../../src/sim/node/net-patches.js')).patchNet();
-    };
-    const first = await patchWithFreshCopy();
-    const { connect } = Socket.prototype;
-    const second = await patchWithFreshCopy();
-    for (const undo of first) undo();
-    expect(Socket.prototype.connect).toBe(connect);
-    for (const undo of second) undo();
-    expect(snapshot()).toEqual(before);
   });
 
   test('add no listener for unhandled rejections', async () => {

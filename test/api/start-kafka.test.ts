@@ -39,7 +39,6 @@ describe('options', () => {
     [{ seed: 0.5 }, /"seed".*a whole number/],
     [{ now: new Date('never') }, /"now".*a Date/],
     [{ clock: 'fake' }, /"clock".*'manual', 'real'/],
-    [{ outsideIo: { answerWait: '1 week' } }, /"outsideIo\.answerWait".*'30s'/],
     [{ target: 'docker' }, /"target".*'container'/],
     [null, /"options".*an object/],
   ])('%j is refused', async ([options, message]) => {

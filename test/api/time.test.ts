@@ -1,8 +1,9 @@
 import { pbkdf2 } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { promisify } from 'node:util';
+import { inspect, promisify } from 'node:util';
 import sinon from 'sinon';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { RawClient } from '../../specs/support/raw-client.js';
 import { WaitTimeoutError } from '../../src/index.js';
 import { cluster, copier, kafkajs, keysOf, never, sleep } from './support/cluster.js';
 
@@ -92,7 +93,7 @@ describe('a wait', () => {
   test('gives up at its timeout, with what the check said and what everyone was doing', async () => {
     const kafka = await cluster({ now: START, topics: TOPICS });
     kafka.run(copier(), { name: 'billing' });
-    const error = await kafka.until(() => expect(1).toBe(2), { timeout: '20s' }).catch((thrown) => thrown);
+    const error = await kafka.waitFor(() => expect(1).toBe(2), { timeout: '20s' }).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(WaitTimeoutError);
     expect(error.message).toMatch(/after 20s of cluster time[\s\S]*expected 1 to be 2[\s\S]*billing is waiting.*Fetch/);
     expect(error.stack).toContain('time.test.ts');
@@ -127,6 +128,27 @@ describe('a wait', () => {
       throw new Error('no database');
     });
     await expect(kafka.until(() => false, { timeout: '1s' })).rejects.toThrow(/no database\s+at .*startBilling/);
+  });
+
+  test.for([0, '', null, undefined, Number.NaN, false])('does not take %j from until() for success', async (value) => {
+    const kafka = await cluster();
+    kafka.run(() => void setInterval(() => {}, 1000));
+    await expect(kafka.until(async () => value, { timeout: '5s' })).rejects.toThrow(
+      `It last returned ${inspect(value)}`,
+    );
+    expect(await kafka.waitFor(() => value)).toBe(value);
+  });
+
+  test('lists no client that has gone', async () => {
+    const kafka = await cluster({ topics: TOPICS });
+    const connection = await new RawClient(kafka).connect();
+    const hold = kafka.onRequest('Metadata', { times: 2 }).delay('1s');
+    for (const _ of [1, 2]) connection.call('Metadata', {}).catch(() => {});
+    await hold.reached();
+    connection.close();
+    await kafka.until(() => kafka.history().some(({ change }) => change === 'closed'));
+    await kafka.until(() => hold.hits === 2);
+    await expect(kafka.wait(never(), { timeout: 1 })).rejects.toThrow('Now:\n  app exited\n\n');
   });
 
   test('refuses the wrong kind of argument', async () => {

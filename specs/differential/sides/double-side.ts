@@ -2,7 +2,7 @@ import { Random } from '../../../src/base/random.js';
 import { NO_SECURITY } from '../../../src/kafka/cluster/security/listeners.js';
 import { MalformedError } from '../../../src/kafka/protocol/error-codes.js';
 import { decodeRequest, encodeResponse } from '../../../src/kafka/protocol/frames.js';
-import { Scheduler } from '../../../src/sim/time/scheduler.js';
+import { Scheduler } from '../../../src/sim/events/scheduler.js';
 import { doubleTarget } from '../../../src/targets/double/double-target.js';
 import { CLOSED, mayPark, SILENCE } from './exchange.js';
 

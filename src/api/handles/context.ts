@@ -1,9 +1,11 @@
 import type { Runtime } from '../runtime.js';
 import { Admin } from './admin.js';
+import { Obstacles } from './quiescence/obstacles.js';
 import { Appender } from './topics/appender.js';
 import { LogReader } from './topics/log-reader.js';
 import { FetchWatcher } from './traffic/fetch-watcher.js';
 import { MemberWatcher } from './traffic/member-watcher.js';
+import { ReaderWatcher } from './traffic/reader-watcher.js';
 import { ShareFetchWatcher } from './traffic/share-fetch-watcher.js';
 import { TransactionWatcher } from './traffic/transaction-watcher.js';
 
@@ -17,6 +19,8 @@ export interface Context {
   readonly fetches: FetchWatcher;
   readonly shareFetches: ShareFetchWatcher;
   readonly transactions: TransactionWatcher;
+  readonly readers: ReaderWatcher;
+  readonly obstacles: Obstacles;
 }
 
 export function createContext(runtime: Runtime): Context {
@@ -25,7 +29,15 @@ export function createContext(runtime: Runtime): Context {
   const members = new MemberWatcher(() => fetches.count);
   const shareFetches = new ShareFetchWatcher();
   const transactions = new TransactionWatcher();
-  for (const watcher of [fetches, shareFetches, members, transactions]) runtime.history.watch(watcher);
+  const readers = new ReaderWatcher();
+  const obstacles = new Obstacles();
+  for (const watcher of [fetches, shareFetches, members, transactions, readers, obstacles])
+    runtime.history.watch(watcher);
+  runtime.history.onRecord((happening) => {
+    obstacles.note(happening);
+    if (happening.type === 'process' && happening.change === 'started') readers.restarted(happening.process);
+  });
+  runtime.lateWrites.isConsumed = (topic) => [...members.groups.values()].some(({ topics }) => topics.has(topic));
   return {
     runtime,
     admin,
@@ -35,5 +47,7 @@ export function createContext(runtime: Runtime): Context {
     fetches,
     shareFetches,
     transactions,
+    readers,
+    obstacles,
   };
 }

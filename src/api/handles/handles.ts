@@ -6,7 +6,7 @@ import { Group } from './groups/group.js';
 import { Broker } from './machines/broker.js';
 import { Controller } from './machines/controller.js';
 import { readMetrics } from './machines/metrics.js';
-import { settle } from './running-on.js';
+import { settle } from './quiescence/quiescence.js';
 import { createTopic } from './topics/lifecycle.js';
 import { Topic } from './topics/topic.js';
 import type * as Public from './types.js';
@@ -49,6 +49,7 @@ export function createHandles(runtime: Runtime): Handles {
     metrics: () => admin.read("the cluster's metrics", () => readMetrics(admin)),
     async settle(options = {}) {
       checkKeys('options', options, WAIT_OPTION_KEYS);
+      runtime.lateWrites.simulatedMayAct();
       await settle(context, options);
     },
   };

@@ -4,7 +4,6 @@ import { currentProcess } from '../../sim/node/current-process.js';
 import type { ProcessTable } from '../../sim/processes/process-table.js';
 import { SimulatedProcess } from '../../sim/processes/simulated-process.js';
 import type { Driver } from '../../sim/time/driver.js';
-import { awaitingFirstRequest } from '../first-request.js';
 
 interface Parts extends Pick<RegistryHost, 'pipeline' | 'rules'> {
   readonly driver: Driver;
@@ -39,6 +38,6 @@ export function createRegistryHost({ driver, processes, pipeline, rules, service
     beginCall,
     pipeline,
     rules,
-    offer: (port, service) => void services.set(port, awaitingFirstRequest(service, driver)),
+    offer: (port, service) => void services.set(port, service),
   };
 }

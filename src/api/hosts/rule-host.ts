@@ -4,10 +4,10 @@ import type { PipelineClock } from '../../intercept/pipeline.js';
 import type { RuleHost } from '../../intercept/rules/host.js';
 import type { ProcessTable } from '../../sim/processes/process-table.js';
 import type { Driver } from '../../sim/time/driver.js';
+import type { ClusterWaits } from '../../sim/waits/cluster-waits.js';
 import type { Target } from '../../targets/target.js';
 import type { Handles } from '../handles/handles.js';
 import type { Lifecycle } from '../lifecycle.js';
-import type { Waits } from '../runtime.js';
 
 interface Parts {
   readonly driver: Pick<Driver, 'clock' | 'act'>;
@@ -21,7 +21,7 @@ interface LaterParts {
   readonly target: Pick<Target, 'kind' | 'machines'>;
   readonly processes: Pick<ProcessTable, 'latest' | 'owns'>;
   readonly handles: Pick<Handles, 'broker'>;
-  readonly waits: Pick<Waits, 'until' | 'sleep'>;
+  readonly waits: Pick<ClusterWaits, 'until' | 'sleep'>;
 }
 
 export function createRuleHost(

@@ -1,9 +1,8 @@
 import type { ListenerSet } from '../../intercept/kafka/listener-set.js';
-import type { Layout } from '../../intercept/net/layout.js';
+import type { Layout, PlacedListener } from '../../intercept/net/layout.js';
 import type { Security } from '../../kafka/cluster/security/listeners.js';
 import { jaasEntry } from '../../kafka/cluster/security/sasl/jaas.js';
 import type { ClientOptions, ClientSettings } from '../../sim/processes/client-settings.js';
-import type { ClientPlan } from '../../sim/processes/process-host.js';
 import { type ClientIdentity, type Login, readClient } from './client-identity.js';
 
 const TOKEN_LIFETIME_SECONDS = 3600;
@@ -11,6 +10,11 @@ const TOKEN_LIFETIME_SECONDS = 3600;
 interface Cluster {
   readonly layout: Layout;
   readonly blueprint: { readonly security?: Security };
+}
+
+export interface ClientPlan {
+  readonly listener: PlacedListener;
+  settingsAt(listenerSet: ListenerSet): ClientSettings;
 }
 
 /** Checks a client's options at once. Its addresses come later, from its listener set. */

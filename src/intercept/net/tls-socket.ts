@@ -1,7 +1,7 @@
 import type { ConnectionOptions, TLSSocket } from 'node:tls';
 import type { MemoryRoute } from '../../sim/net/memory-socket.js';
 import { outsideProcesses } from '../../sim/node/current-process.js';
-import type { RealWork } from '../../sim/processes/real-work.js';
+import type { Release } from '../../sim/time/holds.js';
 import type { Endpoint, ListenerSet } from '../kafka/listener-set.js';
 import type { TlsPolicy } from './tls/accept-tls.js';
 import { dropTlsHandle, type Rehearsal, rehearseHandshake } from './tls/memory-tls.js';
@@ -12,18 +12,18 @@ interface Dial {
   readonly listenerSet: ListenerSet;
   readonly endpoint: Endpoint;
   readonly policy: TlsPolicy;
-  readonly work: RealWork;
+  hold(name: string): Release;
 }
 
 /** Puts a TLS handshake before an in-memory connection. The clock stands still for it, as for any real work. */
 export function withHandshake(
   route: MemoryRoute,
-  { socket, options, listenerSet, endpoint, policy, work }: Dial,
+  { socket, options, listenerSet, endpoint, policy, hold }: Dial,
 ): MemoryRoute {
   let outcome: Rehearsal | undefined;
   const waiting: (() => void)[] = [];
   dropTlsHandle(socket);
-  const finish = work.beginOwn('a TLS handshake');
+  const finish = hold('a TLS handshake');
   void outsideProcesses(async () => {
     outcome = await rehearseHandshake(options, policy).catch((error) => ({ refusal: String(error), error }));
     for (const task of waiting) route.toCluster(task);

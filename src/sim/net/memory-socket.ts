@@ -2,11 +2,13 @@ import type { Socket } from 'node:net';
 import { type Address, LOOPBACK } from '../../base/address.js';
 import type { Timer } from '../../base/clock.js';
 import { Downlink, Uplink } from './memory-flow.js';
-import type { Wire, WireListener } from './wire.js';
+import { DetachableWire, type Wire, type WireListener } from './wire.js';
 
 /** What an in-memory socket needs from the process that opened it. */
 export interface MemoryRoute {
   readonly address: Address;
+  /** Resolves once the process can cause nothing more. */
+  readonly gone: Promise<unknown>;
   /** `undefined` refuses the connection, and an error fails it. */
   accept(wire: Wire): WireListener | Error | undefined;
   /** Runs a task in the cluster, after the process's current one. */
@@ -53,7 +55,7 @@ export function connectInMemory(socket: Socket, route: MemoryRoute): void {
     noteActivity();
   }
 
-  const wire: Wire = {
+  const wire = new DetachableWire({
     write(pieces) {
       const bytes = Buffer.concat(pieces);
       toOpenSocket(() => {
@@ -70,7 +72,8 @@ export function connectInMemory(socket: Socket, route: MemoryRoute): void {
         socket.read(0);
       });
     },
-  };
+  });
+  void route.gone.then(() => wire.detach());
 
   const destroy = socket._destroy;
   const overrides: Partial<Socket> & { _peername: object; _sockname: object } = {

@@ -14,3 +14,24 @@ export interface WireListener {
   /** The client will send no more. */
   hungUp(): void;
 }
+
+/** A wire that can let go of its socket, and so of the app behind it, while history keeps the connection. */
+export class DetachableWire implements Wire {
+  constructor(private wire: Wire | undefined) {}
+
+  write(pieces: readonly Buffer[]): boolean {
+    return this.wire?.write(pieces) ?? true;
+  }
+
+  setReading(reading: boolean): void {
+    this.wire?.setReading(reading);
+  }
+
+  close(): void {
+    this.wire?.close();
+  }
+
+  detach(): void {
+    this.wire = undefined;
+  }
+}

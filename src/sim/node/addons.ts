@@ -61,7 +61,13 @@ export function patchAddons(): () => void {
   const { cache } = process.getBuiltinModule('module').createRequire(process.execPath);
   for (const path in cache) if (path.endsWith('.node')) guardClasses(cache[path]?.exports);
   replace(process, 'dlopen', (dlopen, self, args) => {
-    Reflect.apply(dlopen, self, args);
+    const work = processContext()?.work ?? { isLoadingAddon: false };
+    work.isLoadingAddon = true;
+    try {
+      Reflect.apply(dlopen, self, args);
+    } finally {
+      work.isLoadingAddon = false;
+    }
     guardClasses(args[0].exports);
   });
   return () => {

@@ -1,7 +1,7 @@
 import { Readable, type Writable } from 'node:stream';
 import { KafkaDoubleError } from '../../base/errors.js';
 import type { Random } from '../../base/random.js';
-import type { Ending } from '../processes/incarnation.js';
+import type { Ending } from '../processes/ending.js';
 import { currentProcess } from './current-process.js';
 import { environmentView, newEnvironment } from './environment.js';
 import { FurtherWork } from './further-work.js';

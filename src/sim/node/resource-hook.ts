@@ -1,5 +1,11 @@
 import { createHook } from 'node:async_hooks';
-import { processContext } from './process-context.js';
+import type { ChildProcess } from 'node:child_process';
+import { subscribe } from 'node:diagnostics_channel';
+import type { ClientHttp2Stream } from 'node:http2';
+import type { MessagePort, Worker } from 'node:worker_threads';
+import { privateField } from '../processes/process-scope.js';
+import { type ProcessContext, processContext } from './process-context.js';
+import { followPromisedWork } from './promised-work.js';
 import { adoptTimeout, callerKeepsRealTime } from './timer-adoption.js';
 
 /** Changes whenever a promise is made or resolved, or any callback is queued. */
@@ -12,15 +18,32 @@ function noteActivity(): void {
 function noteResource(asyncId: number, type: string, _triggerAsyncId: number, resource: object): void {
   if (type === 'KafkaDoubleTimeout') return;
   noteActivity();
-  if (type === 'PROMISE' || type === 'TickObject') return;
+  if (type === 'PROMISE' || type === 'TickObject' || type === 'Microtask') return;
   const process = processContext();
   if (!process) return;
-  if (type !== 'Timeout') process.work.track(asyncId, type, resource);
+  if (type === 'HTTP2STREAM') noteHttp2Stream(process, resource);
+  else if (type === 'MESSAGEPORT') process.children.addPort(resource as MessagePort);
+  else if (type !== 'Timeout') process.work.track(asyncId, type, resource, noteResource);
   else if (!callerKeepsRealTime(noteResource)) adoptTimeout(resource, process.timers);
 }
 
-/** Tells each process of the timers and the real work that it starts. Returns what undoes it. */
-export function trackResources(): () => void {
-  const hook = createHook({ init: noteResource, promiseResolve: noteActivity }).enable();
-  return () => void hook.disable();
+/** The handle is given its stream by the time that the running code returns. */
+function noteHttp2Stream(process: ProcessContext, handle: object): void {
+  void Promise.resolve().then(() => {
+    const stream = privateField(handle, 'owner_symbol');
+    if (stream) process.sockets.addHttp2Stream(stream as ClientHttp2Stream);
+  });
+}
+
+const CHANNELS = Object.entries({
+  child_process: (message: unknown) =>
+    processContext()?.children.addProcess((message as { process: ChildProcess }).process),
+  worker_threads: (message: unknown) => processContext()?.children.addWorker((message as { worker: Worker }).worker),
+});
+
+/** Tells each process of the timers, the real work and the children that it starts. */
+export function trackResources(): void {
+  createHook({ init: noteResource, promiseResolve: noteActivity }).enable();
+  followPromisedWork();
+  for (const [name, listener] of CHANNELS) subscribe(name, listener);
 }

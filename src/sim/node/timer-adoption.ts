@@ -1,5 +1,6 @@
 import type { VirtualTimers } from '../processes/virtual-timers.js';
 import { realTimers } from '../time/real-time.js';
+import { callSitesOf } from './call-sites.js';
 
 const NEVER_MS = 2 ** 31 - 1;
 /** The frames between a timer's creator and this module. */
@@ -17,18 +18,8 @@ interface RealTimeout extends NodeJS.Timeout {
 
 /** Whether the code that called `entry` is a part of Node, or its HTTP client, rather than the app. */
 export function callerKeepsRealTime(entry: (...args: never[]) => unknown): boolean {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  const holder: { stack?: NodeJS.CallSite[] } = {};
-  try {
-    Error.stackTraceLimit = 8;
-    Error.prepareStackTrace = (_error, callSites) => callSites;
-    Error.captureStackTrace(holder, entry);
-    const files = Array.isArray(holder.stack) ? holder.stack.map((site) => site.getFileName()) : [];
-    const caller = files.find((file) => file && !PLUMBING.test(file));
-    return typeof caller === 'string' && KEEPS_REAL_TIME.test(caller);
-  } finally {
-    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  }
+  const caller = callSitesOf(entry)().find((file) => !PLUMBING.test(file));
+  return caller !== undefined && KEEPS_REAL_TIME.test(caller);
 }
 
 /**

@@ -1,20 +1,18 @@
 import { KafkaDoubleError } from '../../base/errors.js';
 import type { ProcessEvent } from '../../base/events/events.js';
-import type { ListenerOwner, ListenerSet } from '../../intercept/kafka/listener-set.js';
 import type { ApiName } from '../../kafka/protocol/apis.js';
-import { realNow } from '../time/real-time.js';
-import type { ProcessHost } from './process-host.js';
+import type { EventLabel } from '../events/event.js';
+import { ClientView, type ProcessStatus } from './client-view.js';
+import type { Ending } from './ending.js';
+import type { ClusterAccess, ClusterClient, OpenAccess, ProcessHost } from './process-host.js';
+import { StartUp } from './start-up.js';
 
-/** A process that lives in real time gets this long to come back, before the session of its last run is skipped. */
-const WARM_UP_MS = 3000;
-const WARM_UP_API = /^(ApiVersions|Metadata|FindCoordinator|InitProducerId)$|Sasl|Telemetry/;
-
-export interface Ending {
-  readonly change: Extract<ProcessEvent['change'], 'crashed' | 'threw' | 'exited'>;
-  readonly code: number | null;
-  readonly reason?: string;
-  /** What the test must hear of, unless it asks. */
-  readonly error?: unknown;
+export interface Start {
+  readonly name: string;
+  readonly host: ProcessHost;
+  readonly openAccess: OpenAccess;
+  /** The last start under this name. */
+  readonly previous: { readonly startUp: StartUp } | undefined;
 }
 
 interface Deferred<T> {
@@ -35,8 +33,10 @@ function deferred<T>(): Deferred<T> {
   return { promise, resolve, reject };
 }
 
-/** One run of a process, from its start to its end: what simulated and spawned ones have in common. */
-export abstract class Incarnation<T = unknown> implements ListenerOwner {
+/** One start of a process, up to its end: what simulated and spawned ones have in common. */
+export abstract class Incarnation<T = unknown> implements ClusterClient {
+  readonly name: string;
+  readonly startUp: StartUp;
   readonly started = deferred<void>();
   readonly result = deferred<T>();
   /** Resolves once it has ended and can cause nothing more. */
@@ -46,20 +46,27 @@ export abstract class Incarnation<T = unknown> implements ListenerOwner {
   /** Set where a supervisor will start it again. */
   revival: Promise<void> | undefined;
   isPaused = false;
-  private readonly launchedAt = realNow();
-  private isAtWork = false;
-  protected listenerSet: ListenerSet | undefined;
+  /** Set once the test, or a fault, has asked it to stop. */
+  protected wasAskedToStop = false;
+  protected readonly host: ProcessHost;
+  protected access: ClusterAccess | undefined;
+  private readonly openAccess: OpenAccess;
+  private readonly lifecycle: EventLabel;
 
-  constructor(
-    readonly name: string,
-    protected readonly host: ProcessHost,
-  ) {}
+  constructor({ name, host, openAccess, previous }: Start) {
+    this.name = name;
+    this.host = host;
+    this.openAccess = openAccess;
+    this.startUp = new StartUp(previous?.startUp);
+    this.lifecycle = { owner: name, kind: 'lifecycle' };
+  }
 
   abstract readonly livesInRealTime: boolean;
-  /** As SIGTERM. */
-  abstract terminate(): void;
+  /** The end of what it wrote to stdout and stderr. */
+  abstract readonly output: string;
   abstract describe(): string;
-  protected abstract begin(listenerSet: ListenerSet): void;
+  protected abstract begin(access: ClusterAccess): void;
+  protected abstract sendSigterm(): void;
   protected abstract halt(): void;
   protected abstract pauseChanged(): void;
 
@@ -67,14 +74,19 @@ export abstract class Incarnation<T = unknown> implements ListenerOwner {
     return this.ending === undefined;
   }
 
-  get presence(): ListenerOwner['presence'] {
+  get presence(): ClusterClient['presence'] {
     if (!this.isAlive) return 'gone';
     return this.livesInRealTime && !this.isPaused ? 'connected' : 'simulated';
   }
 
-  /** Whether it may do something that no timer of the cluster foretells. */
-  get mayActInRealTime(): boolean {
-    return this.presence === 'connected';
+  get status(): ProcessStatus {
+    if (!this.ending) return this.isPaused ? 'halted' : 'running';
+    return this.ending.change === 'crashed' || this.wasAskedToStop ? 'halted' : 'ended';
+  }
+
+  /** Whether something outside the simulation may set it to work at any moment. */
+  get mayBeWoken(): boolean {
+    return false;
   }
 
   protected get leavesThreadsBehind(): boolean {
@@ -83,39 +95,42 @@ export abstract class Incarnation<T = unknown> implements ListenerOwner {
 
   dialledOverTcp(): void {}
 
-  /** For how much real time the clock must stand still for it. 0 asks for one turn of the event loop. */
-  holdMs(): number | undefined {
-    return undefined;
-  }
-
   /** Notices that it has exited, or is gone, where no event tells. True if that is news. */
   reap(): boolean {
     return false;
   }
 
-  /** For how much real time the clock must go no faster than real time. */
-  paceMs(): number {
-    const isWarmingUp = this.presence === 'connected' && !this.isAtWork;
-    return isWarmingUp ? Math.max(0, this.launchedAt + WARM_UP_MS - realNow()) : 0;
-  }
-
   requested(api: ApiName): void {
-    this.isAtWork ||= !WARM_UP_API.test(api);
+    this.startUp.requested(api);
   }
 
-  /** The test is waiting for something outside the cluster, which may be a request to this process. */
-  expectVisitor(): void {}
+  /** Schedules an event of its own for this same instant. */
+  atOnce(fire: () => void): void {
+    this.host.clock.schedule(this.lifecycle, 0, fire);
+  }
 
   launch(): void {
-    this.host.network.openListeners(this).then(
-      (listenerSet) => {
-        this.listenerSet = listenerSet;
-        if (this.isAlive) this.host.clock.processTimer(0, () => this.start(listenerSet));
-        else listenerSet.release({ keepPorts: false });
-        this.host.wake();
+    const release = this.host.holds.acquire({ owner: { name: this.name }, kind: 'load', name: 'its ports to open' });
+    const view = new ClientView(this);
+    void this.gone.promise.then(() => view.detach());
+    this.openAccess(view).then(
+      (access) => {
+        this.access = access;
+        if (this.isAlive) this.atOnce(() => this.start(access));
+        else access.release({ keepPorts: false });
+        release();
       },
-      (error) => this.end({ change: 'threw', code: 1, error, reason: String(error) }),
+      (error) => {
+        release();
+        this.end({ change: 'threw', code: 1, error, reason: String(error) });
+      },
     );
+  }
+
+  terminate(): void {
+    this.wasAskedToStop = true;
+    this.record('stopping');
+    this.sendSigterm();
   }
 
   setPaused(paused: boolean): void {
@@ -123,7 +138,7 @@ export abstract class Incarnation<T = unknown> implements ListenerOwner {
     this.isPaused = paused;
     this.record(paused ? 'paused' : 'resumed');
     this.pauseChanged();
-    this.listenerSet?.resume();
+    this.access?.resume();
   }
 
   crash(): void {
@@ -135,9 +150,10 @@ export abstract class Incarnation<T = unknown> implements ListenerOwner {
     this.ending = ending;
     this.isPaused = false;
     this.record(ending.change, ending.reason);
+    this.startUp.end();
     this.halt();
     // After the writes that it has queued.
-    this.host.clock.defer(() => this.listenerSet?.release({ keepPorts: this.leavesThreadsBehind }));
+    this.host.clock.defer(() => this.access?.release({ keepPorts: this.leavesThreadsBehind }));
     this.started.resolve();
     const verb = ending.change === 'crashed' ? 'crashed' : 'ended';
     this.result.reject(
@@ -145,14 +161,25 @@ export abstract class Incarnation<T = unknown> implements ListenerOwner {
     );
   }
 
-  protected record(change: ProcessEvent['change'], reason?: string): void {
+  /** For one that lives in real time, of which nothing else shows that it is still starting. */
+  protected holdUntilAtWork(): void {
+    const isPaused = () => this.isPaused;
+    this.startUp.hold(this.host.holds, {
+      name: this.name,
+      get isDetached() {
+        return isPaused();
+      },
+    });
+  }
+
+  private record(change: ProcessEvent['change'], reason?: string): void {
     this.host.record({ type: 'process', process: this.name, change, ...(reason === undefined ? {} : { reason }) });
   }
 
-  private start(listenerSet: ListenerSet): void {
+  private start(access: ClusterAccess): void {
     if (!this.isAlive) return;
     this.record('started');
-    this.begin(listenerSet);
+    this.begin(access);
     this.started.resolve();
   }
 }

@@ -1,9 +1,12 @@
 import { dirname } from 'node:path';
-import { type Address, formatAddress } from '../../base/address.js';
 import { KafkaDoubleError } from '../../base/errors.js';
 
 /** Enough to get past this package's frames, Node's and a client library's. */
 const ORIGIN_FRAMES = 24;
+
+const GIVE_THE_FILE =
+  "A function that is given to run() shares its modules between starts. Give run() the app's entry file, which is " +
+  'loaded afresh each time, or create every client inside the function.';
 
 /** Notes where the running code is, in case an error has to say so later. */
 export function captureOrigin(): Error {
@@ -26,9 +29,7 @@ export function foreignSocketError(writer: string, owner: { name: string; isAliv
   const whose = owner.name === writer ? 'its own earlier run' : `the process "${owner.name}"`;
   return new KafkaDoubleError(
     `${writer} wrote to a socket of ${whose}${owner.isAlive ? '' : ', which has ended'}. ` +
-      'Module state outlives a simulated process, so a client that is kept in a module is shared. ' +
-      'Create it inside the function that you give to run(), or load the app there, after vi.resetModules(). ' +
-      `The socket was opened\n${framesOf(origin)}`,
+      `${GIVE_THE_FILE} The socket was opened\n${framesOf(origin)}`,
   );
 }
 
@@ -39,10 +40,14 @@ export function runawayError(process: string, origin: Error): Error {
   );
 }
 
-export function tlsError(process: string, address: Address, hasOthers: boolean): Error {
-  const what = hasOthers ? 'that listener is' : "the cluster's listeners are";
+export function endlessLoopError(process: string, origin: Error): Error {
   return new KafkaDoubleError(
-    `${process} dialled ${formatAddress(address)} with TLS, but ${what} plaintext. ` +
-      "Turn the client's ssl setting off for this test, or give it a listener with TLS: see the option `security`.",
+    `${process} has watched the clock for a day without yielding, and was stopped. The loop is\n${framesOf(origin)}`,
+  );
+}
+
+export function idleRestartError(process: string): Error {
+  return new KafkaDoubleError(
+    `${process} was started again and did nothing, though it had connected to Kafka before. ${GIVE_THE_FILE}`,
   );
 }

@@ -1,7 +1,9 @@
 import { KafkaDoubleError } from '../../base/errors.js';
 import type { WaitOptions } from '../waits/wait-options.js';
+import { fetchFrom } from './app-fetch.js';
 import type { Incarnation } from './incarnation.js';
 import type { ProcessHost } from './process-host.js';
+import { SimulatedProcess } from './simulated-process.js';
 import type { Process } from './types.js';
 
 /** A process across its restarts. */
@@ -34,7 +36,7 @@ export class ProcessHandle<T> implements Process<T> {
       incarnation.setPaused(false);
       incarnation.terminate();
     });
-    await this.#host.wait(incarnation.gone.promise, `${this.name} to exit after stop()`);
+    await this.#host.waits.wait(incarnation.gone.promise, `${this.name} to exit after stop()`);
   }
 
   async restart(): Promise<void> {
@@ -55,13 +57,23 @@ export class ProcessHandle<T> implements Process<T> {
   }
 
   result(options?: WaitOptions): Promise<T> {
-    return this.#host.wait(this.#result(this.#current), `the result of ${this.name}`, options);
+    return this.#host.waits.wait(this.#result(this.#current), `the result of ${this.name}`, options);
   }
 
   async exited(options?: WaitOptions): Promise<number | null> {
-    const last = await this.#host.wait(this.#lastRun(this.#current), `${this.name} to exit`, options);
+    const last = await this.#host.waits.wait(this.#lastRun(this.#current), `${this.name} to exit`, options);
     last.isObserved = true;
     return last.gone.promise;
+  }
+
+  async fetch(path: string, init?: RequestInit): Promise<Response> {
+    // A supervisor may be about to start it again.
+    const { revival } = this.#current;
+    if (revival) await this.#host.waits.wait(revival, `${this.name} to be started again`);
+    if (this.#current instanceof SimulatedProcess) return fetchFrom(this.#current, this.#host, path, init);
+    throw new KafkaDoubleError(
+      `The ports of ${this.name} are not known, since it is a child. Give it one in env, and use kafka.wait(fetch(url)).`,
+    );
   }
 
   async #result(incarnation: Incarnation<T>): Promise<T> {

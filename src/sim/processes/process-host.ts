@@ -1,46 +1,58 @@
+import type { Socket } from 'node:net';
 import type { Address } from '../../base/address.js';
-import type { Clock, Owner, Timer } from '../../base/clock.js';
+import type { Owner } from '../../base/clock.js';
 import type { Happening } from '../../base/events/events.js';
 import type { Random } from '../../base/random.js';
-import type { Endpoint, ListenerSet } from '../../intercept/kafka/listener-set.js';
-import type { Network } from '../../intercept/kafka/network.js';
-import type { PlacedListener } from '../../intercept/net/layout.js';
-import type { Service } from '../net/service.js';
-import type { WaitOptions } from '../waits/wait-options.js';
+import type { ApiName } from '../../kafka/protocol/apis.js';
+import type { MemoryRoute } from '../net/memory-socket.js';
+import type { ClusterClock } from '../time/cluster-clock.js';
+import type { Holds, Release } from '../time/holds.js';
+import type { ClusterWaits } from '../waits/cluster-waits.js';
 import type { ClientOptions, ClientSettings } from './client-settings.js';
 
-export interface ProcessClock extends Clock {
-  /** A timer that by itself changes nothing in the cluster. */
-  processTimer(delayMs: number, fire: () => void): Timer;
-  /** Delivers a message. The clock moves for it even while nobody waits. */
-  afterRoundTrip(deliver: () => void): void;
+/** One start of a process, as the cluster's listeners see it. */
+export interface ClusterClient extends Owner {
+  readonly name: string;
+  readonly isPaused: boolean;
+  requested(api: ApiName): void;
+  /** A connection came over TCP, so whatever opened it lives in real time. */
+  dialledOverTcp(): void;
 }
 
-/** How long the clock makes way for a process's real sockets, in real time. */
-export interface OutsideIo {
-  readonly answerWaitMs: number;
-  readonly trafficWaitMs: number;
+/** A socket that a simulated process is connecting. */
+export interface Dial {
+  readonly socket: Socket;
+  readonly address: Address;
+  readonly options: object;
+  routeWith(accept: MemoryRoute['accept']): MemoryRoute;
+  hold(name: string): Release;
 }
 
-export interface ClientPlan {
-  readonly listener: PlacedListener;
-  settingsAt(listenerSet: ListenerSet): ClientSettings;
+/** The listeners that one start of a process has to itself. */
+export interface ClusterAccess {
+  readonly hasOpenConnections: boolean;
+  /** Without options, for the client that the process was started with. */
+  settings(options?: ClientOptions): ClientSettings;
+  /** Undefined where the address is not the cluster's. */
+  route(dial: Dial): MemoryRoute | Error | undefined;
+  /** Lets its connections go on after a pause. */
+  resume(): void;
+  /** The process has ended. What it had sent is still served. */
+  release(options: { keepPorts: boolean }): void;
 }
+
+export type OpenAccess = (client: ClusterClient) => Promise<ClusterAccess>;
 
 /** What processes are handed by their cluster. */
 export interface ProcessHost {
-  readonly clock: ProcessClock;
-  readonly network: Network;
+  readonly clock: ClusterClock;
+  readonly holds: Holds;
+  readonly waits: Pick<ClusterWaits, 'wait' | 'until'>;
   readonly random: Random;
   /** What the random ids of processes are drawn from. */
   readonly idSeed: string;
-  readonly outsideIo: OutsideIo;
   /** Throws where the options do not fit the cluster's listeners. */
-  planClient(options: ClientOptions | undefined): ClientPlan;
-  /** Where one of the cluster's own addresses leads, or a hard-coded one, which stands for the process's `listener`. */
-  endpointAt(address: Address, listener: PlacedListener): Endpoint | undefined;
-  /** What else listens at an address, such as a schema registry. */
-  serviceAt(address: Address): Service | undefined;
+  planAccess(options: ClientOptions | undefined): OpenAccess;
   record(happening: Happening): void;
   passPoint(visit: { name: string; process: string; owner: Owner }, proceed: () => void): void;
   /** Runs a task as part of the cluster, at once. */
@@ -51,5 +63,4 @@ export interface ProcessHost {
   noteOutsideTraffic(process: string): void;
   /** Fails the test. */
   fail(error: Error): void;
-  wait<T>(promise: Promise<T>, description: string, options?: WaitOptions): Promise<T>;
 }

@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path';
 import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
 import { findEntry } from '../loader/entry.js';
 import { installPatches } from '../node/patches.js';
-import type { Incarnation } from './incarnation.js';
+import type { Incarnation, Start } from './incarnation.js';
 import { Janitor } from './janitor.js';
 import { ProcessHandle } from './process-handle.js';
 import type { ProcessHost } from './process-host.js';
@@ -10,10 +10,29 @@ import { SimulatedProcess } from './simulated-process.js';
 import { SpawnedProcess } from './spawned-process.js';
 import type { App, Process, RunOptions, SpawnOptions } from './types.js';
 
+const OUTPUT_LINES = 20;
+const OUTPUT_LINE_CHARS = 500;
+
+interface ThrownError {
+  readonly process: string;
+  readonly error: unknown;
+}
+
+export interface PendingTimer {
+  readonly process: string;
+  readonly delayMs: number;
+  readonly dueInMs: number;
+  /** Whether it has fired, or was cleared or set again. */
+  isOver(): boolean;
+}
+
 /** The processes of one cluster. */
 export class ProcessTable {
   private readonly handles: ProcessHandle<unknown>[] = [];
-  private readonly incarnations: Incarnation[] = [];
+  /** Only the latest start of each is kept, since a start holds all of its app's modules. */
+  private readonly starts = new Map<string, { count: number; latest: Incarnation; earlierOutput: string }>();
+  /** What earlier starts threw without the test asking. */
+  private readonly earlierErrors: ThrownError[] = [];
   /** Those that are not gone yet. */
   private readonly present = new Set<Incarnation>();
   private removePatches: (() => void) | undefined;
@@ -27,22 +46,20 @@ export class ProcessTable {
     const app = typeof given === 'function' ? given : findEntry(given, cwd);
     const file = typeof app === 'function' ? undefined : app.path;
     const name = options.name ?? this.freeName('app');
-    const client = this.host.planClient(options.client);
-    return this.add(name, (count) => {
+    return this.add(name, options, (start, count) => {
       this.removePatches ??= installPatches();
       const random = this.host.random.fork(`process/${name}/${count}`);
       const { env = {}, args = [] } = options;
       const idSeed = `${this.host.idSeed}/${name}/${count}`;
-      return new SimulatedProcess(name, this.host, { app, file, args, cwd, client, env, random, idSeed });
+      return new SimulatedProcess(start, { app, file, args, cwd, env, random, idSeed });
     });
   }
 
   spawn(command: string, args: readonly string[], options: SpawnOptions): Process<string> {
     const name = options.name ?? this.freeName(basename(command));
-    const client = this.host.planClient(options.client);
-    return this.add(name, () => {
+    return this.add(name, options, (start) => {
       this.janitor ??= new Janitor();
-      return new SpawnedProcess(name, this.host, { ...options, command, args, client, janitor: this.janitor });
+      return new SpawnedProcess(start, { ...options, command, args, janitor: this.janitor });
     });
   }
 
@@ -56,7 +73,7 @@ export class ProcessTable {
   }
 
   latest(name: string): Incarnation | undefined {
-    return this.incarnations.findLast((incarnation) => incarnation.name === name);
+    return this.starts.get(name)?.latest;
   }
 
   /** As a supervisor does: starts a process that has ended again, and lets `result` and `exited` go on to the next run. */
@@ -66,60 +83,70 @@ export class ProcessTable {
     incarnation.isObserved = true;
     incarnation.revival = (async () => {
       await incarnation.gone.promise;
-      await new Promise<void>((resolve) => this.host.clock.processTimer(delayMs, resolve));
+      await new Promise<void>((resolve) =>
+        this.host.clock.schedule({ owner: name, kind: 'lifecycle' }, delayMs, resolve),
+      );
       if (!this.isClosed && this.latest(name) === incarnation) await this.named(name)?.restart();
     })();
     await incarnation.revival;
   }
 
   get hasAny(): boolean {
-    return this.incarnations.length > 0;
+    return this.starts.size > 0;
   }
 
-  get mayActInRealTime(): boolean {
-    for (const incarnation of this.present) if (incarnation.mayActInRealTime) return true;
-    return false;
+  get hasRealTimeProcesses(): boolean {
+    return this.some(({ presence }) => presence === 'connected');
   }
 
-  holdMs(): number | undefined {
-    let shortest: number | undefined;
-    for (const incarnation of this.present) {
-      const holdMs = incarnation.holdMs();
-      if (holdMs !== undefined) shortest = Math.min(holdMs, shortest ?? holdMs);
-    }
-    return shortest;
+  get mayBeWoken(): boolean {
+    return this.some(({ mayBeWoken }) => mayBeWoken);
   }
 
-  paceMs(): number {
-    let longest = 0;
-    for (const incarnation of this.present) longest = Math.max(longest, incarnation.paceMs());
-    return longest;
+  get isServing(): boolean {
+    return this.simulated.some(({ sockets }) =>
+      sockets.servers.some(({ requestsInProgress }) => requestsInProgress > 0),
+    );
   }
 
-  expectVisitor(): void {
-    for (const incarnation of this.present) incarnation.expectVisitor();
+  /** The one-off timers of the simulated processes that are running. */
+  pendingTimers(): PendingTimer[] {
+    return this.simulated.flatMap((process) =>
+      process.timers.oneOff.map((timeout) => {
+        const { delayMs, dueAt } = timeout;
+        return {
+          process: process.name,
+          delayMs,
+          dueInMs: dueAt - process.time.now(),
+          isOver: () => process.isPaused || !process.timers.armed.has(timeout) || timeout.dueAt !== dueAt,
+        };
+      }),
+    );
   }
 
   reap(): boolean {
-    for (const incarnation of this.present) if (incarnation.reap()) return true;
-    return false;
+    return this.some((incarnation) => incarnation.reap());
   }
 
   /** What processes threw without the test asking. */
-  unobservedErrors(): { process: string; error: unknown }[] {
-    return this.incarnations
-      .filter(({ ending, isObserved }) => ending?.change === 'threw' && !isObserved)
-      .map(({ name, ending }) => ({ process: name, error: ending?.error }));
+  unobservedErrors(): ThrownError[] {
+    return [...this.earlierErrors, ...[...this.starts.values()].flatMap(({ latest }) => unobservedErrorOf(latest))];
   }
 
   describe(): string[] {
-    return this.incarnations
-      .filter((incarnation) => incarnation === this.latest(incarnation.name))
-      .map((incarnation) => {
-        const { name, ending, isPaused } = incarnation;
-        if (ending) return `${name} ${ending.change}${ending.reason ? `: ${ending.reason}` : ''}`;
-        return `${name} ${isPaused ? 'is paused' : incarnation.describe()}`;
-      });
+    return [...this.starts].map(([name, { latest }]) => {
+      const { ending, isPaused } = latest;
+      if (ending) return `${name} ${ending.change}${ending.reason ? `: ${ending.reason}` : ''}`;
+      return `${name} ${isPaused ? 'is paused' : latest.describe()}`;
+    });
+  }
+
+  /** The last lines of each process, across its starts. */
+  describeOutput(): string[] {
+    return [...this.starts].flatMap(([name, { latest, earlierOutput }]) => {
+      const output = lastLines(earlierOutput, latest.output);
+      return output === '' ? [] : [`Output of ${name}:\n${output.replace(/^/gm, '  ')}`];
+    });
   }
 
   async close(): Promise<void> {
@@ -134,14 +161,38 @@ export class ProcessTable {
     await this.janitor?.dismiss();
   }
 
-  private add<T>(name: string, create: (count: number) => Incarnation<T>): Process<T> {
+  private get simulated(): SimulatedProcess<unknown>[] {
+    return [...this.present]
+      .filter((one) => one instanceof SimulatedProcess)
+      .filter((one) => one.isAlive && !one.isPaused);
+  }
+
+  private some(test: (incarnation: Incarnation) => boolean): boolean {
+    for (const incarnation of this.present) if (test(incarnation)) return true;
+    return false;
+  }
+
+  private add<T>(
+    name: string,
+    options: SpawnOptions,
+    create: (start: Start, count: number) => Incarnation<T>,
+  ): Process<T> {
+    const openAccess = this.host.planAccess(options.client);
+    let isRestart = false;
     const handle = new ProcessHandle(name, this.host, () => {
       if (this.isClosed) throw new KafkaDoubleError(`${name} cannot start: the cluster has stopped`);
       if (this.latest(name)?.isAlive) {
         throw new InvalidOptionError('name', `a process called "${name}" is running. Give each its own name`);
       }
-      const incarnation = create(this.incarnations.filter((earlier) => earlier.name === name).length);
-      this.incarnations.push(incarnation);
+      const { count = 0, latest: last, earlierOutput = '' } = this.starts.get(name) ?? {};
+      const incarnation = create({ name, host: this.host, openAccess, previous: isRestart ? last : undefined }, count);
+      this.starts.set(name, {
+        count: count + 1,
+        latest: incarnation,
+        earlierOutput: lastLines(earlierOutput, last?.output ?? ''),
+      });
+      if (last) this.earlierErrors.push(...unobservedErrorOf(last));
+      isRestart = true;
       this.present.add(incarnation);
       void incarnation.gone.promise.then(() => this.present.delete(incarnation));
       incarnation.launch();
@@ -156,4 +207,14 @@ export class ProcessTable {
     for (let count = 2; this.named(name); count++) name = `${stem}-${count}`;
     return name;
   }
+}
+
+function unobservedErrorOf({ name, ending, isObserved }: Incarnation): ThrownError[] {
+  return ending?.change === 'threw' && !isObserved ? [{ process: name, error: ending.error }] : [];
+}
+
+function lastLines(earlier: string, later: string): string {
+  const lines = [earlier, later.trimEnd()].filter(Boolean).join('\n(started again)\n').split('\n');
+  const kept = lines.slice(-OUTPUT_LINES).map((line) => line.slice(0, OUTPUT_LINE_CHARS));
+  return (lines.length > OUTPUT_LINES ? ['…', ...kept] : kept).join('\n');
 }

@@ -1,79 +1,82 @@
-import type { Server, Socket } from 'node:net';
-import type { TLSSocket } from 'node:tls';
+import type { Socket } from 'node:net';
 import type { Address } from '../../base/address.js';
 import type { Timer } from '../../base/clock.js';
-import type { ListenerSet } from '../../intercept/kafka/listener-set.js';
-import { withHandshake, withoutHandshake } from '../../intercept/net/tls-socket.js';
+import type { EventLabel } from '../events/event.js';
 import type { Entry } from '../loader/entry.js';
+import type { AppServer } from '../net/app-server.js';
 import { memoryRoute } from '../net/memory-route.js';
-import { connectInMemory, type MemoryRoute } from '../net/memory-socket.js';
-import { RealSockets } from '../net/real-sockets.js';
+import { connectInMemory } from '../net/memory-socket.js';
+import { OutsideSockets } from '../net/outside-sockets.js';
 import { outsideProcesses, runAs } from '../node/current-process.js';
+import { holdUntilFetchIsReady } from '../node/fetch-channels.js';
 import { type ProcessContext, processContext } from '../node/process-context.js';
 import { type Launch, ProcessState } from '../node/process-state.js';
-import { realNow, realTimers } from '../time/real-time.js';
+import type { HoldKind, Release } from '../time/holds.js';
+import { Children } from './children.js';
 import type { ClientOptions } from './client-settings.js';
-import { Incarnation } from './incarnation.js';
-import { foreignSocketError, runawayError, tlsError } from './misuse.js';
-import type { ClientPlan, ProcessHost } from './process-host.js';
+import { functionHolds, loadsModules } from './function-start.js';
+import { Inbox } from './inbox.js';
+import { Incarnation, type Start } from './incarnation.js';
+import { captureOrigin, endlessLoopError, foreignSocketError, idleRestartError, runawayError } from './misuse.js';
+import type { ClusterAccess } from './process-host.js';
+import { ProcessTime } from './process-time.js';
 import { RealWork } from './real-work.js';
 import type { App } from './types.js';
 import { VirtualTimers } from './virtual-timers.js';
 
-/** Nothing shows an `import()` under way, so an unfinished app that owns nothing is given this long. */
-const UNSEEN_WORK_MS = 2000;
-
 interface Program<T> extends Omit<Launch, 'env'> {
   readonly app: App<T> | Entry;
-  readonly client: ClientPlan;
   readonly env: Readonly<Record<string, string>>;
 }
 
-/** One run of an app inside this Node process, with its own time, randomness, environment and connections. */
+/** One start of an app inside this Node process, with its own time, randomness, environment and connections. */
 export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContext {
-  readonly timers: VirtualTimers;
-  readonly work: RealWork;
   readonly state: ProcessState;
-  private readonly sockets: RealSockets;
-  private readonly keepers = new Set<object>();
-  private readonly whilePaused: (() => void)[] = [];
+  readonly timers: VirtualTimers;
+  readonly work = new RealWork(this);
+  readonly children = new Children(this);
+  readonly sockets: OutsideSockets;
+  isFetchDialling = false;
+  turn = 0;
+  readonly time = new ProcessTime(this.host.clock, () => this.stopEndlessLoop());
+  private readonly inbox = new Inbox(this, (task) => this.attempt(task));
+  private readonly timerLabel: EventLabel = { owner: this.name, kind: 'timer' };
+  /** What keeps it alive, as a handle keeps Node alive. */
+  private readonly referenced = new Set<object>();
+  private hasReferencedAny = false;
   private phase: 'opening' | 'unfinished' | 'returned' | 'gone' = 'opening';
   private readonly startedAt = this.host.clock.now();
-  private unseenSince: number | undefined;
-  /** Set once a native client shows up. From then on this is the distance from real time. */
-  private realTimeOffset: number | undefined;
+  /** Set where a start that does nothing shows that it found the last one's state. */
+  private readonly mustDoSomething: boolean;
 
   constructor(
-    name: string,
-    host: ProcessHost,
+    start: Start,
     private readonly program: Program<T>,
   ) {
-    super(name, host);
-    this.timers = new VirtualTimers(this);
-    this.work = new RealWork(host.wake);
-    this.sockets = new RealSockets(this, host.outsideIo);
-    const env = () => ({ ...(this.listenerSet && program.client.settingsAt(this.listenerSet).env), ...program.env });
+    super(start);
+    const { app } = program;
+    const { hasJoined = false, hasConnected = false } = start.previous?.startUp ?? {};
+    const env = () => ({ ...this.access?.settings().env, ...program.env });
     this.state = new ProcessState(this, { ...program, env });
-  }
-
-  run(task: () => void): void {
-    this.attempt(() => runAs(this, task));
-  }
-
-  soon(task: () => void): void {
-    this.host.clock.processTimer(0, () => this.deliver(() => runAs(this, task)));
-  }
-
-  hold(name: string): () => void {
-    return this.work.beginOwn(name);
+    this.timers = new VirtualTimers(this);
+    this.sockets = new OutsideSockets(this, (other) => other instanceof SimulatedProcess && other.host === this.host);
+    this.mustDoSomething = typeof app === 'function' && (hasJoined || (hasConnected && loadsModules(app)));
   }
 
   get livesInRealTime(): boolean {
-    return this.realTimeOffset !== undefined;
+    return this.time.isReal;
   }
 
-  override get mayActInRealTime(): boolean {
-    return super.mayActInRealTime || (this.isAlive && (this.isUnseen || this.sockets.count > 0 || !this.work.isIdle));
+  get isDetached(): boolean {
+    return this.livesInRealTime || this.isPaused;
+  }
+
+  get output(): string {
+    return this.state.output;
+  }
+
+  override get mayBeWoken(): boolean {
+    return this.isAlive && (this.sockets.mayBeWoken || (this.phase === 'unfinished' && this.referenced.size === 0));
   }
 
   /** The threads of a native client outlive the process, unless it disconnected. */
@@ -82,7 +85,7 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
   }
 
   now(): number {
-    return this.realTimeOffset === undefined ? this.host.clock.now() : Math.floor(realNow() + this.realTimeOffset);
+    return this.time.read();
   }
 
   uptimeMs(): number {
@@ -90,55 +93,88 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
   }
 
   after(delayMs: number, fire: () => void): Timer {
+    const { clock } = this.host;
     if (!this.isAlive) return { cancel() {} };
-    if (!this.livesInRealTime) return this.host.clock.processTimer(delayMs, fire);
-    return this.host.clock.deadline({ kind: 'session', delayMs, owners: () => [this] }, fire);
+    if (!this.livesInRealTime) return clock.schedule(this.timerLabel, delayMs + this.time.leadMs, fire);
+    return clock.deadline({ kind: 'session', delayMs, owners: () => [this] }, fire);
   }
 
   deliver(task: () => void): void {
-    if (!this.isAlive) return;
-    if (this.isPaused || this.whilePaused.length > 0) this.whilePaused.push(task);
-    else this.attempt(task);
+    this.inbox.deliver(task);
+  }
+
+  run(task: () => void): void {
+    this.attempt(() => runAs(this, task));
+  }
+
+  soon(task: () => void): void {
+    this.atOnce(() => this.deliver(() => runAs(this, task)));
+  }
+
+  hold(name: string, kind: HoldKind = 'load', isActive?: () => boolean): Release {
+    if (this.phase === 'gone') return () => {};
+    return this.host.holds.acquire({ owner: this, name, kind, ...(isActive && { isActive }) });
+  }
+
+  holdForClient(name: string, isActive?: () => boolean): Release {
+    const owner = { name: `a client of ${this.name}` };
+    return this.host.holds.acquire({ owner, name, kind: 'uncertain', ...(isActive && { isActive }) });
   }
 
   setKeepsAlive(resource: object, keepsAlive: boolean): void {
-    this.unseenSince = undefined;
-    if (keepsAlive) this.keepers.add(resource);
-    else if (this.keepers.delete(resource)) this.host.wake();
+    this.hasReferencedAny ||= keepsAlive;
+    if (keepsAlive) this.referenced.add(resource);
+    else if (this.referenced.delete(resource)) this.host.wake();
+  }
+
+  hasDeadlineFrom(turn: number): boolean {
+    return this.timers.hasDeadlineFrom(turn);
+  }
+
+  noteOutsideTraffic(): void {
+    if (!this.isAlive) return;
+    this.timers.noteEvent();
+    this.host.noteOutsideTraffic(this.name);
   }
 
   passPoint(name: string): Promise<void> {
     return new Promise((resolve) => {
       if (!this.isAlive) return;
       const visit = { name, process: this.name, owner: this };
+      const proceed = () => {
+        this.setKeepsAlive(visit, false);
+        resolve();
+      };
       this.setKeepsAlive(visit, true);
       this.host.act(() => {
         this.host.record({ type: 'point', process: this.name, name });
-        this.host.passPoint(visit, () =>
-          this.deliver(() => {
-            this.setKeepsAlive(visit, false);
-            resolve();
-          }),
-        );
+        this.host.passPoint(visit, () => this.deliver(proceed));
       });
     });
   }
 
-  dial(socket: Socket, address: Address | undefined, options: object): boolean {
+  dial(socket: Socket, address: Address | undefined, options: object, server: AppServer | undefined): boolean {
     if (!this.isAlive) {
       // Writes queue up behind a connection that never comes.
-      Object.assign(socket, { connecting: true });
+      Object.assign(socket, { connecting: true, emit: () => true });
       return true;
     }
-    const route = address && this.routeTo(socket, address, options);
-    if (route === undefined) this.sockets.addClient(socket);
+    if (this.isFetchDialling) holdUntilFetchIsReady(socket, this);
+    this.isFetchDialling = false;
+    const origin = captureOrigin();
+    const route =
+      address &&
+      this.access?.route({
+        socket,
+        address,
+        options,
+        routeWith: (accept) => memoryRoute(this, socket, { address, accept, clock: this.host.clock, origin }),
+        hold: (name) => this.hold(name),
+      });
+    if (route === undefined) this.sockets.dial(socket, address, server);
     else if ('accept' in route) connectInMemory(socket, route);
     else this.host.fail(route);
     return route !== undefined;
-  }
-
-  serve(server: Server): void {
-    this.sockets.addServer(server);
   }
 
   /** Living processes may share a pool of real sockets, but not a connection to Kafka. */
@@ -150,127 +186,90 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     return false;
   }
 
-  noteTraffic(): void {
-    this.timers.noteEvent();
-    this.host.noteOutsideTraffic(this.name);
-  }
-
-  override expectVisitor(): void {
-    this.sockets.expectVisitor();
-  }
-
   runaway(origin: Error): void {
     this.host.fail(runawayError(this.name, origin));
     this.end({ change: 'crashed', code: null, reason: 'a runaway timer loop' });
   }
 
-  terminate(): void {
-    this.record('stopping');
-    this.state.signals.raise('SIGTERM');
-  }
-
   override dialledOverTcp(): void {
     if (this.livesInRealTime || !this.isAlive) return;
-    this.realTimeOffset = this.now() - realNow();
+    this.time.becomeReal();
     this.timers.rearmAll();
-  }
-
-  override holdMs(): number | undefined {
-    if (this.livesInRealTime) return undefined;
-    if (!this.isAlive) return this.work.holdMs();
-    if (!this.listenerSet) return UNSEEN_WORK_MS;
-    return this.work.holdMs() ?? (this.isPaused ? undefined : (this.sockets.holdMs() ?? this.unseenHoldMs()));
-  }
-
-  override paceMs(): number {
-    return this.livesInRealTime || this.isPaused ? super.paceMs() : this.sockets.paceMs();
+    this.holdUntilAtWork();
   }
 
   override reap(): boolean {
     if (this.phase === 'gone') return false;
     if (this.ending) {
-      // What it began in the thread pool may still wake it, and must do so before the crash counts.
-      if (this.holdMs() !== undefined) return false;
+      // Nothing is reaped while the clock stands still, so the files that it was writing have been written.
       this.phase = 'gone';
       this.work.abandon();
+      this.host.holds.releaseAll(this);
       this.gone.resolve(this.ending.code);
       return true;
     }
-    if (this.phase !== 'returned' || this.isPaused || this.keepers.size > 0 || this.whilePaused.length > 0)
-      return false;
-    if (this.livesInRealTime ? this.listenerSet?.hasOpenConnections : !this.work.isIdle) return false;
+    if (this.phase !== 'returned' || this.referenced.size > 0 || !this.inbox.isEmpty || this.isPaused) return false;
+    if (this.livesInRealTime ? this.access?.hasOpenConnections : this.host.holds.hasWork(this)) return false;
+    if (this.mustDoSomething && !this.hasReferencedAny) this.host.fail(idleRestartError(this.name));
     this.state.ranOutOfWork();
     return true;
   }
 
   describe(): string {
     if (this.phase === 'opening') return 'is starting';
-    const details = [this.phase === 'unfinished' ? 'its function has not returned' : undefined];
-    if (this.livesInRealTime) details.push('in real time');
-    else details.push(...this.work.types.map((type) => `waiting for ${type}`));
-    if (this.sockets.count > 0) details.push(`${this.sockets.count} other sockets open`);
-    const known = details.filter((detail) => detail !== undefined);
-    return known.length > 0 ? `is running (${known.join(', ')})` : 'is running';
+    const unfinished = typeof this.program.app === 'function' ? 'its function has not returned' : 'still loading';
+    const details = [this.phase === 'unfinished' && unfinished, this.livesInRealTime && 'in real time'].filter(Boolean);
+    return details.length > 0 ? `is running (${details.join(', ')})` : 'is running';
   }
 
-  protected begin(listenerSet: ListenerSet): void {
+  protected begin(access: ClusterAccess): void {
     this.phase = 'unfinished';
-    const { host, program } = this;
-    const { signals } = this.state;
-    const { app } = program;
-    const context = {
-      brokers: listenerSet.addressesOf(program.client.listener),
-      clientSettings: (options?: ClientOptions) =>
-        outsideProcesses(() => (options ? host.planClient(options) : program.client).settingsAt(listenerSet)),
-      get signal() {
-        return signals.abortSignal;
-      },
-    };
-    runAs(this, async () => (typeof app === 'function' ? app(context) : (app.load(this) as Promise<T>))).then(
+    const { app } = this.program;
+    const start = async () => (typeof app === 'function' ? this.call(app, access) : (app.load(this) as Promise<T>));
+    runAs(this, start).then(
       (value) => {
         if (this.isAlive) this.phase = 'returned';
         this.result.resolve(value);
         this.host.wake();
       },
-      (error) => this.state.threw(error),
+      (error) => this.run(() => this.state.threw(error)),
     );
   }
 
-  protected halt(): void {
-    this.timers.clearAll();
-    this.sockets.closeAll();
-    this.whilePaused.length = 0;
-    for (const immediate of this.work.pendingImmediates()) realTimers.clearImmediate(immediate as NodeJS.Immediate);
+  protected sendSigterm(): void {
+    this.state.signals.raise('SIGTERM');
   }
 
-  /** What came due meanwhile is delivered one piece at a time, as the event loop would. */
+  protected halt(): void {
+    this.inbox.clear();
+    this.timers.clearAll();
+    this.sockets.closeAll();
+    this.children.killAll();
+    this.work.halt();
+    this.host.holds.releaseAll(this, (hold) => this.work.outlastsProcess(hold));
+  }
+
   protected pauseChanged(): void {
-    if (this.isPaused || this.whilePaused.length === 0) return;
-    this.host.clock.processTimer(0, () => {
-      const task = this.isPaused ? undefined : this.whilePaused.shift();
-      if (task) this.attempt(task);
-      this.pauseChanged();
+    this.inbox.resume();
+  }
+
+  private call(app: App<T>, access: ClusterAccess): T | Promise<T> {
+    const { signals } = this.state;
+    const isUnseen = () =>
+      this.phase === 'unfinished' && !this.hasReferencedAny && this.inbox.isEmpty && this.turn === 0;
+    for (const hold of functionHolds(app, this, isUnseen)) this.host.holds.acquire(hold);
+    return app({
+      brokers: outsideProcesses(() => access.settings()).brokers,
+      clientSettings: (options?: ClientOptions) => outsideProcesses(() => access.settings(options)),
+      get signal() {
+        return signals.abortSignal;
+      },
     });
   }
 
-  /** Undefined where the address is not the cluster's. */
-  private routeTo(socket: Socket, address: Address, options: object): MemoryRoute | Error | undefined {
-    const { listenerSet, host, work } = this;
-    const isTls = 'encrypted' in socket;
-    const routeWith = (accept: MemoryRoute['accept']) =>
-      memoryRoute(this, socket, { address, accept, clock: host.clock });
-    const service = !isTls && host.serviceAt(address);
-    if (service) return routeWith((wire) => service(wire, this));
-    const endpoint = listenerSet?.endpointAt(address) ?? host.endpointAt(address, this.program.client.listener);
-    if (!listenerSet || !endpoint) return undefined;
-    const route = routeWith((wire) => listenerSet.accept(endpoint, wire));
-    const policy = listenerSet.tlsPolicyOf(endpoint.listener);
-    if (!policy) return isTls ? tlsError(this.name, address, listenerSet.hasTls) : route;
-    if (!isTls) return withoutHandshake(route, listenerSet, endpoint);
-    return withHandshake(route, { socket: socket as TLSSocket, options, listenerSet, endpoint, policy, work });
-  }
-
   private attempt(task: () => void): void {
+    this.turn++;
+    this.time.endLoop();
     try {
       task();
     } catch (error) {
@@ -278,14 +277,10 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     }
   }
 
-  private get isUnseen(): boolean {
-    return this.phase === 'unfinished' && this.keepers.size === 0;
-  }
-
-  private unseenHoldMs(): number | undefined {
-    if (!this.isUnseen) return undefined;
-    this.unseenSince ??= realNow();
-    const remainingMs = this.unseenSince + UNSEEN_WORK_MS - realNow();
-    return remainingMs > 0 ? remainingMs : undefined;
+  private stopEndlessLoop(): never {
+    const error = endlessLoopError(this.name, captureOrigin());
+    this.host.fail(error);
+    this.end({ change: 'crashed', code: null, reason: 'an endless loop' });
+    throw error;
   }
 }

@@ -1,19 +1,16 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { KafkaDoubleError } from '../../base/errors.js';
-import type { ListenerSet } from '../../intercept/kafka/listener-set.js';
-import { Incarnation } from './incarnation.js';
+import { Incarnation, type Start } from './incarnation.js';
 import type { Janitor } from './janitor.js';
-import type { ClientPlan, ProcessHost } from './process-host.js';
+import type { ClusterAccess } from './process-host.js';
 import type { SpawnOptions } from './types.js';
 
 const KEPT_STDOUT_CHARS = 16 * 1024 * 1024;
-const KEPT_STDERR_CHARS = 4000;
-const DYING_HOLD_MS = 1000;
+const KEPT_OUTPUT_CHARS = 4000;
 /** Elsewhere a child leads a process group, so that a signal also reaches what a wrapper script started. */
 const HAS_GROUPS = process.platform !== 'win32';
 
 interface Command extends Omit<SpawnOptions, 'client'> {
-  readonly client: ClientPlan;
   readonly command: string;
   readonly args: readonly string[];
   readonly janitor: Janitor;
@@ -22,55 +19,46 @@ interface Command extends Omit<SpawnOptions, 'client'> {
 /** One run of a real child process, driven by real signals. */
 export class SpawnedProcess extends Incarnation<string> {
   readonly livesInRealTime = true;
+  output = '';
   private child: ChildProcess | undefined;
   private stdout = '';
   private stderr = '';
-  private wasAskedToStop = false;
 
   constructor(
-    name: string,
-    host: ProcessHost,
+    start: Start,
     private readonly command: Command,
   ) {
-    super(name, host);
-  }
-
-  terminate(): void {
-    this.wasAskedToStop = true;
-    this.record('stopping');
-    this.signal('SIGTERM');
-  }
-
-  /** It is killed at once and gone a little later. A restart has to wait for that, so the clock does too. */
-  override holdMs(): number | undefined {
-    return !this.isAlive && this.child ? DYING_HOLD_MS : undefined;
+    super(start);
   }
 
   describe(): string {
-    const lastLine = this.stderr.trimEnd().split('\n').at(-1);
-    return lastLine
-      ? `is running (in real time). The last line of its stderr: ${lastLine}`
-      : 'is running (in real time)';
+    return 'is running (in real time)';
   }
 
-  protected begin(listenerSet: ListenerSet): void {
-    const { command, args, cwd, env, client, janitor } = this.command;
+  protected begin(access: ClusterAccess): void {
+    const { command, args, cwd, env, janitor } = this.command;
     const child = spawn(command, args, {
       cwd,
-      env: { ...process.env, ...client.settingsAt(listenerSet).env, ...env },
+      env: { ...process.env, ...access.settings().env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
       detached: HAS_GROUPS,
       windowsHide: true,
     });
     this.child = child;
+    this.holdUntilAtWork();
     const { target } = this;
     if (target !== undefined) janitor.watch(target);
     child.stdout.setEncoding('utf8').on('data', (text) => {
       this.stdout = (this.stdout + text).slice(-KEPT_STDOUT_CHARS);
     });
     child.stderr.setEncoding('utf8').on('data', (text) => {
-      this.stderr = (this.stderr + text).slice(-KEPT_STDERR_CHARS);
+      this.stderr = (this.stderr + text).slice(-KEPT_OUTPUT_CHARS);
     });
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on('data', (text) => {
+        this.output = (this.output + text).slice(-KEPT_OUTPUT_CHARS);
+      });
+    }
     child.on('error', (cause: NodeJS.ErrnoException) => {
       const hint =
         cause.code === 'ENOENT' ? ' Check the command and `cwd`. No shell runs it, so give arguments apart.' : '';
@@ -86,9 +74,18 @@ export class SpawnedProcess extends Incarnation<string> {
     });
   }
 
+  protected sendSigterm(): void {
+    this.signal('SIGTERM');
+  }
+
   protected halt(): void {
-    if (this.child) this.signal('SIGKILL');
-    else this.gone.resolve(this.ending?.code ?? null);
+    if (!this.child) {
+      this.gone.resolve(this.ending?.code ?? null);
+      return;
+    }
+    this.signal('SIGKILL');
+    // It is gone a little later. A restart has to wait for that, so the clock does too.
+    void this.gone.promise.then(this.host.holds.acquire({ owner: this, kind: 'work', name: 'SIGKILL to take effect' }));
   }
 
   protected pauseChanged(): void {

@@ -7,9 +7,14 @@ const RIDE_TIMEOUT_MS = 1000;
 /** So many timers of 1 ms in a row are a loop that nothing will end. */
 const RUNAWAY_STREAK = 100_000;
 
+/** A longer timer is not taken for the timeout of a call. */
+const LONGEST_DEADLINE_MS = 60_000;
+
 /** What timers need from their process. */
 export interface TimerHost {
-  now(): number;
+  readonly time: { now(): number };
+  /** Counts the events that it has had. */
+  readonly turn: number;
   after(delayMs: number, fire: () => void): Timer;
   /** Runs the process's code, unless it is dead, and not before it is resumed. */
   deliver(task: () => void): void;
@@ -24,7 +29,9 @@ type Callback = (...args: unknown[]) => void;
 export class VirtualTimeout {
   private readonly context = new AsyncResource('KafkaDoubleTimeout', { requireManualDestroy: true });
   private armed: Timer | undefined;
-  private dueAt = 0;
+  dueAt = 0;
+  /** The process's turn in which it was last set. */
+  turn = 0;
   private isDue = false;
   private isClosed = false;
   private isRefed = true;
@@ -81,14 +88,15 @@ export class VirtualTimeout {
       this.timers.armed.add(this);
       host.setKeepsAlive(this, this.isRefed);
     }
-    this.dueAt = host.now() + delayMs;
+    this.dueAt = host.time.now() + delayMs;
+    this.turn = host.turn;
     this.isDue = false;
     this.armed = host.after(delayMs, this.comeDue);
   }
 
   /** Sets it again for the same moment, after the process has changed the kind of time that it lives in. */
   rearm(): void {
-    this.arm(Math.max(0, this.dueAt - this.timers.host.now()));
+    this.arm(Math.max(0, this.dueAt - this.timers.host.time.now()));
   }
 
   call(): void {
@@ -149,6 +157,15 @@ export class VirtualTimers {
     return timeout;
   }
 
+  /** Those that fire once: each is something that the app still means to do. */
+  get oneOff(): VirtualTimeout[] {
+    return [...this.armed].filter(({ repeats, isOverdue }) => !repeats && !isOverdue);
+  }
+
+  hasDeadlineFrom(turn: number): boolean {
+    return this.oneOff.some((timeout) => timeout.turn === turn && timeout.delayMs <= LONGEST_DEADLINE_MS);
+  }
+
   /** Takes a timer or its number. False for what is not this process's. */
   clear(timer: unknown): boolean {
     const found = typeof timer === 'object' ? timer : [...this.ids].find(([, id]) => id === Number(timer))?.[0];
@@ -198,7 +215,7 @@ export class VirtualTimers {
   }
 
   private extendStreak(): number {
-    const now = this.host.now();
+    const now = this.host.time.now();
     const { streak } = this;
     streak.length = now - streak.lastAt > 1 ? 1 : streak.length + now - streak.lastAt;
     streak.lastAt = now;

@@ -1,25 +1,25 @@
 import type { DeadlineOptions, Timer } from '../../base/clock.js';
-import type { ProcessClock } from '../processes/process-host.js';
+import type { Chooser, EventLabel } from '../events/event.js';
+import { DEADLINE, Scheduler } from '../events/scheduler.js';
 import { Deadline, type Lanes, type Mover } from './deadline.js';
 import { afterRealTime } from './real-time.js';
-import { Scheduler } from './scheduler.js';
 import type { TimeSource } from './time-source.js';
 
 const ROUND_TRIP_MS = 1;
+const MESSAGE: EventLabel = { kind: 'message' };
 
-/** Whoever runs the clock's tasks and timers. */
-export interface ClockKeeper {
+/** What runs the clock's tasks and events. */
+export interface ClockDriver {
   wake(): void;
   timerWasSet(): void;
   act(task: () => void): void;
 }
 
 /** The scheduler, joined to a source of time and to clients that live in real time. */
-export class ClusterClock extends Scheduler implements ProcessClock {
+export class ClusterClock extends Scheduler {
   /** Grows whenever anything in the cluster may have changed. */
   version = 0;
   private readonly deadlines = new Set<Deadline>();
-  private readonly ownFires = new WeakSet<object>();
   private readonly lanes: Lanes;
   private mover: Mover;
   private placedAtVersion = -1;
@@ -29,14 +29,15 @@ export class ClusterClock extends Scheduler implements ProcessClock {
 
   constructor(
     private readonly source: TimeSource,
-    private readonly keeper: ClockKeeper,
+    private readonly driver: ClockDriver,
+    chooser?: Chooser,
   ) {
-    super(source.now());
+    super(source.now(), chooser);
     this.mover = this.moverAtRest;
     this.lanes = {
       now: () => this.now(),
-      inClusterTime: (delayMs, fire) => this.processTimer(delayMs, this.changing(fire)),
-      inRealTime: (delayMs, fire) => afterRealTime(delayMs, () => keeper.act(fire)),
+      inClusterTime: (delayMs, fire) => this.schedule(DEADLINE, delayMs, this.changing(fire)),
+      inRealTime: (delayMs, fire) => afterRealTime(delayMs, () => driver.act(fire)),
     };
   }
 
@@ -55,30 +56,24 @@ export class ClusterClock extends Scheduler implements ProcessClock {
     return false;
   }
 
-  /** Whether the next timer is the cluster's own, rather than a process's or a client's deadline. */
-  get isNextTimerOwn(): boolean {
-    const fire = this.nextFire;
-    return fire !== undefined && this.ownFires.has(fire);
-  }
-
   override now(): number {
     return this.source.now();
   }
 
   override after(delayMs: number, fire: () => void): Timer {
-    const ownFire = this.changing(fire);
-    this.ownFires.add(ownFire);
-    return this.processTimer(delayMs, ownFire);
+    return super.after(delayMs, this.changing(fire));
   }
 
-  processTimer(delayMs: number, fire: () => void): Timer {
-    this.keeper.timerWasSet();
-    return super.after(delayMs, fire);
+  /** An event that by itself changes nothing in the cluster. */
+  override schedule(label: EventLabel, delayMs: number, fire: () => void): Timer {
+    this.driver.timerWasSet();
+    return super.schedule(label, delayMs, fire);
   }
 
-  afterRoundTrip(deliver: () => void): void {
+  /** Delivers a message. The clock moves for it even while nobody waits. */
+  afterRoundTrip(deliver: () => void, label = MESSAGE): void {
     this.messagesInFlight++;
-    this.processTimer(this.skips ? ROUND_TRIP_MS : 0, () => {
+    this.schedule(label, this.skips ? ROUND_TRIP_MS : 0, () => {
       this.messagesInFlight--;
       deliver();
     });
@@ -94,7 +89,7 @@ export class ClusterClock extends Scheduler implements ProcessClock {
 
   override defer(task: () => void): void {
     super.defer(task);
-    this.keeper.wake();
+    this.driver.wake();
   }
 
   /** Puts each deadline in the time that it runs in while `mover` moves the clock, or while nothing does. */
@@ -114,8 +109,8 @@ export class ClusterClock extends Scheduler implements ProcessClock {
     const timer = this.source.alarm(Math.max(0, at - this.now()), () => {
       this.alarm = undefined;
       // A fake clock does not stop to let the event loop turn, so what is due must happen before it ticks on.
-      if (this.skips) this.keeper.act(() => this.advanceTo(this.now()));
-      else this.keeper.wake();
+      if (this.skips) this.driver.act(() => this.advanceTo(this.now()));
+      else this.driver.wake();
     });
     this.alarm = { at, timer };
   }

@@ -1,81 +1,77 @@
 import type { Timer } from '../../base/clock.js';
+import { formatDuration } from '../../base/duration.js';
+import { WaitTimeoutError } from '../../base/errors.js';
+import type { Chooser } from '../events/event.js';
 import { outsideProcesses } from '../node/current-process.js';
 import { asyncActivity } from '../node/patches.js';
 import { ClusterClock } from './cluster-clock.js';
 import type { Mover } from './deadline.js';
-import { afterRealTime, onNextTurn, realNow } from './real-time.js';
+import { Demands } from './demand.js';
+import { describeHold, type Hold, Holds } from './holds.js';
+import { LONGEST_HOLD_MS, Pacer, type Speed } from './pacer.js';
+import { afterRealTime, onNextTurn } from './real-time.js';
+import { Stopwatch, TICK_MS } from './stopwatch.js';
 import type { TimeSource } from './time-source.js';
-
-/** Someone who wants time to pass. */
-export interface Demand {
-  readonly mover: Mover;
-  /** The clock stops here for it. */
-  readonly limit: number;
-  /** Whether the clock goes to the limit even when no timer leads there. */
-  readonly wantsLimit: boolean;
-  /** Whether a timer that changes nothing in the cluster may still be what it waits for. */
-  readonly watchesProcesses: boolean;
-  /** Called whenever all is still. After `acted` the event loop turns. While `holding`, time does not skip. */
-  poll(): 'acted' | 'holding' | 'idle';
-  abort(error: unknown): void;
-}
 
 /** So that real sockets and timers are served even while the clock races. */
 const STEPS_PER_TURN = 200;
-/** A real-time client that has been silent for less than this may only be backing off. */
-const REAL_TIME_SILENCE_MS = 1200;
+/** An immediate, or a write on loopback, is over after so many turns of the event loop. */
+const QUICK_TURNS = 3;
 
 /** What the driver must know of processes and clients. */
 export interface Workload {
-  holdMs(): number | undefined;
-  paceMs(): number;
+  /** Notices a process that has run out of work, or is gone, where no event tells. True if that is news. */
   reap(): boolean;
-  /** The real time at which a client that lives in real time last did something. */
-  lastRealTimeActionAt(): number;
+  /** Whether a client that lives in real time has spoken so lately that it may only be backing off. */
+  hasActiveRealTimeClient(): boolean;
+  /** Fails the test. */
+  fail(error: Error): void;
+  /** As `fail`, for an error in the cluster's own code. */
+  failByBug(error: unknown): void;
 }
 
 /**
  * Runs a cluster one event at a time. Each step comes once promises have settled, and does one thing: the cluster's
- * tasks, a timer that is due, a look at what is being waited for, or a jump to the next timer.
+ * tasks, an event that is due, a look at what is being waited for, or a jump to the next event.
  */
 export class Driver {
   readonly clock: ClusterClock;
-  readonly demands = new Set<Demand>();
+  readonly demands = new Demands(() => this.wake());
+  readonly holds = new Holds(() => this.wake());
+  readonly stopwatch = new Stopwatch();
   /** Grows with every event, of the cluster or of a process. */
   steps = 0;
-  /** The real time at which the clock last skipped. */
-  lastSkipAt = 0;
-  /** Whether time stands still for a process's real work. */
-  isHeld = false;
-  private isAwake = false;
-  private wasWoken = false;
-  /** Whether anything but the setting of a timer has woken it in this step. */
-  private wasStirred = false;
+  /** Counts the turns of the event loop in which it has run. */
+  turns = 0;
+  /** Grows whenever the clock skips. */
+  skips = 0;
+  speed: Speed = 'skipping';
+  private readonly pacer = new Pacer(() => this.stopwatch.read());
+  private state: 'asleep' | 'awake' | 'stopped' = 'asleep';
+  /** What has woken it during this step. */
+  private wokenBy: 'nothing' | 'timer' | 'change' = 'nothing';
+  private turnsSinceChange = 0;
   private lastStepOfTurn = 0;
-  private hasSkipped = false;
-  private isStopped = false;
   private nap: Timer | undefined;
-  /** While the clock may go no faster than real time: the real time that its present reading stands for. */
-  private pacedAt: number | undefined;
 
   constructor(
     source: TimeSource,
     private readonly workload: Workload,
-    private readonly fail: (error: unknown) => void,
+    chooser?: Chooser,
   ) {
-    this.clock = new ClusterClock(source, this);
+    this.clock = new ClusterClock(source, this, chooser);
   }
 
+  /** Something has changed that may call for a step. */
   readonly wake = (): void => {
-    this.wasStirred = true;
-    this.timerWasSet();
+    this.wokenBy = 'change';
+    this.turnsSinceChange = 0;
+    this.requestTurn();
   };
 
   timerWasSet(): void {
-    this.wasWoken = true;
-    if (this.isAwake || this.isStopped) return;
-    this.isAwake = true;
-    onNextTurn(this.turn);
+    if (this.wokenBy === 'nothing') this.wokenBy = 'timer';
+    this.requestTurn();
   }
 
   /** Runs a task in the cluster now, with all that it defers. An error in it fails the test, not the Node process. */
@@ -95,99 +91,110 @@ export class Driver {
     this.wake();
   };
 
-  add(demand: Demand): void {
-    this.demands.add(demand);
-    this.wake();
-  }
-
-  remove(demand: Demand): void {
-    this.demands.delete(demand);
-    this.wake();
-  }
-
-  abortAll(error: unknown): void {
-    for (const demand of [...this.demands]) demand.abort(error);
-  }
-
   stop(): void {
-    this.isStopped = true;
+    this.state = 'stopped';
     this.nap?.cancel();
     this.clock.stop();
   }
 
+  private readonly requestTurn = (): void => {
+    if (this.state !== 'asleep') return;
+    this.state = 'awake';
+    onNextTurn(this.turn);
+  };
+
   private readonly turn = (): void => {
-    if (this.isStopped) return;
+    if (this.state === 'stopped') return;
     this.nap?.cancel();
     this.nap = undefined;
-    let hasMore = true;
-    const activity = asyncActivity();
-    const activityBefore = activity?.count;
-    this.lastStepOfTurn = this.steps + STEPS_PER_TURN;
-    // Most timers find nothing to do. Nothing then needs to settle, and the next step can follow at once.
-    for (let count = 0; hasMore && count < STEPS_PER_TURN && this.steps < this.lastStepOfTurn; count++) {
-      this.wasWoken = false;
-      this.wasStirred = false;
-      try {
-        hasMore = this.step();
-      } catch (error) {
-        this.fail(error);
-      }
-      if (activity === undefined || activity.count !== activityBefore) break;
-    }
-    if (this.hasSkipped) this.lastSkipAt = realNow();
-    this.hasSkipped = false;
-    this.isAwake = false;
-    if (hasMore || this.wasWoken) this.wake();
+    this.turns++;
+    const hasMore = this.takeSteps();
+    if (this.state === 'awake') this.state = 'asleep';
+    if (hasMore || this.wokenBy !== 'nothing') this.requestTurn();
     else this.clock.setAlarm();
   };
 
+  /** Most timers find nothing to do. Nothing then needs to settle, and the next step can follow in the same turn. */
+  private takeSteps(): boolean {
+    const activity = asyncActivity();
+    const activityBefore = activity?.count;
+    this.lastStepOfTurn = this.steps + STEPS_PER_TURN;
+    let hasMore = true;
+    for (let count = 0; hasMore && count < STEPS_PER_TURN && this.steps < this.lastStepOfTurn; count++) {
+      this.wokenBy = 'nothing';
+      try {
+        hasMore = this.step();
+      } catch (error) {
+        this.workload.failByBug(error);
+      }
+      if (activity === undefined || activity.count !== activityBefore) break;
+    }
+    return hasMore;
+  }
+
   /** True if there may be more to do at once. */
   private step(): boolean {
-    const { clock, workload } = this;
+    const { clock, demands } = this;
     if (clock.hasTasks) {
       this.act(() => {});
       return true;
     }
-    const holdMs = workload.holdMs();
-    if (holdMs === 0) this.wake();
-    else if (holdMs !== undefined) this.napFor(holdMs);
-    this.isHeld = holdMs !== undefined && clock.skips;
-    if (this.isHeld) return false;
+    const holds = this.holds.active();
+    if (holds.length > 0) this.watchHolds(holds);
+    this.speed = clock.skips ? this.pacer.speedFor(holds, demands.mover) : 'real';
+    if (this.speed === 'stopped') return false;
 
-    if (clock.fireNext(clock.now()) || workload.reap()) {
+    clock.endCause();
+    if (clock.fireNext(clock.now()) || this.workload.reap()) {
       this.steps++;
       return true;
     }
-    let isChecking = false;
-    for (const demand of this.demands) {
-      const state = demand.poll();
-      if (state === 'acted') return true;
-      isChecking ||= state === 'holding';
-    }
-    return clock.skips && this.skip(isChecking);
+    const state = demands.poll();
+    return state === 'acted' || (clock.skips && this.moveOn(state === 'checking'));
   }
 
-  private skip(isChecking: boolean): boolean {
-    const { clock } = this;
-    const mover = this.mover();
+  /** Looks again at holds whose end no event tells, and fails the test on one that does not end. */
+  private watchHolds(holds: readonly Hold[]): void {
+    const isPolled = holds.some((hold) => hold.isActive);
+    if (isPolled && this.turnsSinceChange++ < QUICK_TURNS) this.timerWasSet();
+    else this.napFor(isPolled ? 1 : TICK_MS);
+    if (this.demands.size === 0) return;
+    const limitMs = Math.max(LONGEST_HOLD_MS, ...[...this.demands].map((demand) => demand.holdLimitMs ?? 0));
+    const overdue = this.pacer.overdue(holds, limitMs);
+    if (!overdue) return;
+    const advice = 'The clock may not skip past it. If it needs longer, raise realTimeout.';
+    this.workload.fail(
+      new WaitTimeoutError(`${describeHold(overdue)}, after ${formatDuration(limitMs)} of real time. ${advice}`),
+    );
+  }
+
+  private moveOn(isChecking: boolean): boolean {
+    const { clock, demands } = this;
+    const { mover } = demands;
     clock.placeDeadlines(mover);
     const now = clock.now();
     const next = clock.nextDueAt;
     const isForMessage = clock.hasMessagesInFlight;
-
-    let wanted = isForMessage || next <= now ? next : undefined;
-    let limit = Number.POSITIVE_INFINITY;
-    let mayCoast = !isForMessage && !isChecking;
-    for (const demand of this.demands) {
-      mayCoast &&= !demand.watchesProcesses;
-      if (demand.limit <= now) continue;
-      limit = Math.min(limit, demand.limit);
-      if (!isChecking && (next <= demand.limit || demand.wantsLimit)) wanted = next;
+    const { isWanted, limit, watchesProcesses } = demands.survey(now, next);
+    if (!isForMessage && next > now && (!isWanted || isChecking)) {
+      this.pacer.reset();
+      return false;
     }
-    if (wanted === undefined) return false;
     const stop = Math.min(next, limit);
-    if (!isForMessage && stop > now && !this.mayPass(stop - now, mover)) return false;
-    if (mayCoast && stop > now && next < limit && this.pacedAt === undefined) this.coast(limit);
+    const isJump = !isForMessage && stop > now;
+    const isPaced = isJump && (this.speed === 'real' || this.waitsForRealTimeClients(mover, stop));
+    if (isPaced) {
+      const grantedMs = this.pacer.grantMs(stop - now);
+      if (now + grantedMs < stop) {
+        clock.advanceTo(now + grantedMs);
+        this.napFor(Math.min(stop - now - grantedMs, TICK_MS));
+        return false;
+      }
+    } else if (isJump) {
+      this.pacer.reset();
+      this.skips++;
+    }
+    if (isJump && !isPaced && !watchesProcesses && next < limit) this.fireIdleTimers(limit);
     else {
       if (!clock.fireNext(stop)) clock.advanceTo(stop);
       this.steps++;
@@ -196,10 +203,10 @@ export class Driver {
   }
 
   /**
-   * Fires the next timer, and those before `limit` for as long as they stir nothing. An idle client has ten a second on
+   * Fires the next timer, and those before `limit` for as long as they change nothing. An idle client has ten a second on
    * each connection, and after each of those a whole step would decide the same again.
    */
-  private coast(limit: number): void {
+  private fireIdleTimers(limit: number): void {
     const { clock } = this;
     const { version } = clock;
     const activity = asyncActivity();
@@ -207,50 +214,29 @@ export class Driver {
     do {
       clock.fireNext(limit);
       this.steps++;
-      if (!activity || activity.count !== activityBefore || this.wasStirred || clock.version !== version) return;
-    } while (this.steps < this.lastStepOfTurn && clock.nextDueAt < limit && !clock.isNextTimerOwn);
-  }
-
-  /** Whether `ms` may pass now. If it is too early for that, a nap is set. */
-  private mayPass(ms: number, mover: Mover | undefined): boolean {
-    const paceMs = Math.max(this.workload.paceMs(), mover === 'wait' ? this.paceForRealTimeClientsMs(ms) : 0);
-    if (paceMs <= 0) {
-      this.pacedAt = undefined;
-      this.hasSkipped = true;
-      return true;
-    }
-    const now = realNow();
-    this.pacedAt ??= now;
-    const earlyMs = this.pacedAt + ms - now;
-    if (earlyMs > 0) this.napFor(Math.min(earlyMs, paceMs));
-    else this.pacedAt += ms;
-    return earlyMs <= 0;
+      if (!activity || activity.count !== activityBefore) return;
+      if (this.wokenBy === 'change' || clock.version !== version) return;
+    } while (this.steps < this.lastStepOfTurn && clock.nextDueAt < limit && clock.next?.label.kind !== 'cluster');
   }
 
   /** A wait must not fence a broker or shrink an ISR between two requests of a client that is merely slow. */
-  private paceForRealTimeClientsMs(ms: number): number {
+  private waitsForRealTimeClients(mover: Mover | undefined, stop: number): boolean {
     const { clock } = this;
-    if (clock.awaitsRealTimeMember) return Number.POSITIVE_INFINITY;
-    const reachesOwnTimer = clock.isNextTimerOwn && clock.nextDueAt <= clock.now() + ms;
-    return reachesOwnTimer ? this.workload.lastRealTimeActionAt() + REAL_TIME_SILENCE_MS - realNow() : 0;
+    if (mover !== 'wait') return false;
+    const reachesOwnTimer = clock.next?.label.kind === 'cluster' && clock.nextDueAt <= stop;
+    return clock.awaitsRealTimeMember || (reachesOwnTimer && this.workload.hasActiveRealTimeClient());
   }
 
-  private mover(): Mover | undefined {
-    let mover: Mover | undefined;
-    for (const demand of this.demands) if (mover !== 'advance') mover = demand.mover;
-    return mover;
-  }
-
+  /** The first nap of a turn stands, which is that for holds where there are any. */
   private napFor(ms: number): void {
-    this.nap?.cancel();
-    this.nap = afterRealTime(ms, this.wake);
+    this.nap ??= afterRealTime(ms, this.requestTurn);
   }
 
   private attempt(task: () => void): void {
     try {
       task();
     } catch (error) {
-      this.fail(error);
+      this.workload.failByBug(error);
     }
   }
 }

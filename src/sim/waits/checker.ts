@@ -1,29 +1,38 @@
-import type { Condition } from '../../api/runtime.js';
 import type { Timer } from '../../base/clock.js';
-import type { Driver } from '../time/driver.js';
+import type { Release } from '../time/holds.js';
+import { STANDSTILL_MS } from '../time/pacer.js';
 import { afterRealTime, realNow } from '../time/real-time.js';
-import type { Progress } from './progress.js';
+import type { Condition } from './condition.js';
+import type { WaitContext } from './wait-context.js';
 
-/** How long a check that does I/O keeps the clock from skipping. */
-const CHECK_HOLD_MS = 1000;
 /** What the cluster cannot see change is looked at in real time, less often the longer nothing happens. */
 const POLL_MS = { first: 10, last: 200 };
 /** How long, in cluster time, a patient condition goes unasked while clients keep talking. */
 const PATIENCE_MS = 50;
+/** A check that does I/O goes unasked for this share of the cluster time that has passed without progress. */
+const BACKOFF_SHARE = 0.1;
+const THE_TEST = { name: 'the test' };
 
 export interface Verdicts<T> {
   holds(value: T): void;
   isFatal(error: unknown): void;
 }
 
+interface RunningCheck {
+  readonly since: number;
+  /** How many demands there were when it began. */
+  readonly demands: number;
+  release?: Release;
+}
+
 /** Asks a condition again whenever its answer may have changed, and never twice at once. */
 export class Checker<T> {
   /** What the last check threw. */
   lastError: unknown;
-  private running: { since: number; demands: number } | undefined;
-  private checkedVersion: number | undefined;
-  private checkedAt = 0;
-  private checkedAtTime = 0;
+  private running: RunningCheck | undefined;
+  private last: { version?: number; progress?: number; time: number; realTime: number } = { time: 0, realTime: 0 };
+  private lastProgressTime = 0;
+  private doesIo = false;
   private pollMs = POLL_MS.first;
   private alarm: Timer | undefined;
   private isStopped = false;
@@ -31,18 +40,12 @@ export class Checker<T> {
   constructor(
     private readonly condition: Condition<T>,
     private readonly verdicts: Verdicts<T>,
-    private readonly context: { driver: Driver; progress: Progress; isRealKafka: boolean },
+    private readonly context: WaitContext,
     private readonly limit: () => number,
   ) {}
 
-  poll(): 'acted' | 'holding' | 'idle' {
-    const { driver } = this.context;
-    if (this.running) {
-      // A check that has begun a wait of its own needs the clock.
-      const holdMs = driver.demands.size > this.running.demands ? 0 : this.running.since + CHECK_HOLD_MS - realNow();
-      if (holdMs > 0) this.wakeIn(holdMs);
-      return holdMs > 0 ? 'holding' : 'idle';
-    }
+  poll(): 'acted' | 'checking' | 'idle' {
+    if (this.running) return this.awaitAnswer(this.running);
     if (this.isMidConversation) return 'idle';
     const dueInMs = this.dueInMs();
     if (dueInMs <= 0) return this.check() ? 'acted' : 'idle';
@@ -53,15 +56,18 @@ export class Checker<T> {
   /** True unless it is known at once that the condition does not hold. */
   check(): boolean {
     const { driver } = this.context;
-    const demands = driver.demands.size;
+    const [demands, turns] = [driver.demands.size, driver.turns];
     this.noteChecked();
     try {
       const answer = this.condition.check();
       if (!isPromiseLike(answer)) return this.take(answer);
-      this.running = { since: realNow(), demands };
+      const running: RunningCheck = { since: realNow(), demands };
+      this.running = running;
       const finish = (take: () => void) => {
+        running.release?.();
+        this.doesIo = driver.turns !== turns;
         this.running = undefined;
-        this.checkedAt = realNow();
+        this.last.realTime = realNow();
         take();
         driver.wake();
       };
@@ -78,12 +84,21 @@ export class Checker<T> {
   stop(): void {
     this.isStopped = true;
     this.alarm?.cancel();
+    this.running?.release?.();
+  }
+
+  /** A check that has begun a wait of its own, or is being served by an app, needs the clock. Any other holds it. */
+  private awaitAnswer(running: RunningCheck): 'checking' | 'idle' {
+    const { driver, isServing } = this.context;
+    const isActive = () => driver.demands.size <= running.demands && !isServing();
+    running.release ??= driver.holds.acquire({ owner: THE_TEST, kind: 'check', name: 'its check to answer', isActive });
+    return isActive() && realNow() - running.since < STANDSTILL_MS ? 'checking' : 'idle';
   }
 
   private get isMidConversation(): boolean {
     const { clock } = this.context.driver;
     const isDeferrable = this.condition.isPatient === true && clock.skips && clock.hasMessagesInFlight;
-    return isDeferrable && clock.now() < Math.min(this.checkedAtTime + PATIENCE_MS, this.limit());
+    return isDeferrable && clock.now() < Math.min(this.last.time + PATIENCE_MS, this.limit());
   }
 
   private get version(): number {
@@ -91,21 +106,31 @@ export class Checker<T> {
     return this.condition.readsClusterOnly ? driver.clock.version : driver.steps;
   }
 
+  /** Idle clients have thousands of timers, and a query after each would make a wait take minutes. */
+  private get isBackingOff(): boolean {
+    const { driver, progress } = this.context;
+    if (!this.doesIo || progress.count !== this.last.progress) return false;
+    const { time } = this.last;
+    const dueAt = time + Math.max(1, (time - this.lastProgressTime) * BACKOFF_SHARE);
+    return driver.clock.now() < Math.min(dueAt, this.limit());
+  }
+
   private dueInMs(): number {
     const { progress, isRealKafka } = this.context;
-    if (!isRealKafka && this.version !== this.checkedVersion) return 0;
-    if (!isRealKafka && this.condition.readsClusterOnly) return Number.POSITIVE_INFINITY;
-    if (progress.lastAt > this.checkedAt) this.pollMs = POLL_MS.first;
-    return this.checkedAt + this.pollMs - realNow();
+    if (!isRealKafka && this.version !== this.last.version && !this.isBackingOff) return 0;
+    if (!isRealKafka && this.condition.readsClusterOnly && !this.doesIo) return Number.POSITIVE_INFINITY;
+    if (progress.count !== this.last.progress) this.pollMs = POLL_MS.first;
+    return this.last.realTime + this.pollMs - realNow();
   }
 
   private noteChecked(): void {
-    const isPoll = this.context.isRealKafka || this.version === this.checkedVersion;
+    const { driver, progress, isRealKafka } = this.context;
+    const time = driver.clock.now();
+    const isPoll = isRealKafka || this.version === this.last.version;
     this.pollMs = isPoll ? Math.min(this.pollMs * 1.5, POLL_MS.last) : POLL_MS.first;
-    this.checkedVersion = this.version;
-    this.checkedAtTime = this.context.driver.clock.now();
-    this.checkedAt = realNow();
-    this.context.driver.wake();
+    if (progress.count !== this.last.progress) this.lastProgressTime = time;
+    this.last = { version: this.version, progress: progress.count, time, realTime: realNow() };
+    driver.wake();
   }
 
   private take(value: T): boolean {
@@ -131,6 +156,6 @@ export class Checker<T> {
   }
 }
 
-function isPromiseLike<T>(value: T | PromiseLike<T>): value is PromiseLike<T> {
+export function isPromiseLike<T>(value: T | PromiseLike<T>): value is PromiseLike<T> {
   return typeof (value as PromiseLike<T> | undefined)?.then === 'function';
 }

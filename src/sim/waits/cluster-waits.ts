@@ -1,36 +1,31 @@
-import type { Condition, Waits } from '../../api/runtime.js';
 import { type Duration, formatDuration, toMilliseconds } from '../../base/duration.js';
 import { KafkaDoubleError, WaitTimeoutError } from '../../base/errors.js';
-import { realNow } from '../time/real-time.js';
-import { passTime, type Span } from './passage-of-time.js';
-import { Wait, type WaitContext, type WaitOutcome } from './wait.js';
+import type { Condition } from './condition.js';
+import type { Moment } from './progress.js';
+import { passTime, type Span } from './span.js';
+import { Wait, type WaitOutcome } from './wait.js';
+import type { WaitContext } from './wait-context.js';
 import { type WaitLimits, waitLimits } from './wait-limits.js';
 import type { WaitOptions } from './wait-options.js';
-
-export interface Surroundings extends WaitContext {
-  isHolding(): boolean;
-  /** Throws what has failed the test, or that the cluster has stopped. */
-  assertRunning(): void;
-  /** What everyone is doing, for the message of a wait that gives up. */
-  describeActivity(): string;
-}
 
 /** Ends the waits that are under way when their cluster stops. */
 export class ClusterStoppedError extends KafkaDoubleError {}
 
-/** Everything that moves one cluster's clock. */
-export class ClusterWaits implements Waits {
-  constructor(private readonly surroundings: Surroundings) {}
+/** Everything that moves one cluster's clock. Waits skip idle time, and several at once share one driver. */
+export class ClusterWaits {
+  constructor(private readonly context: WaitContext) {}
 
   async advance(by: Duration): Promise<void> {
     const ms = toMilliseconds(by, 'by');
     await this.pass({ mover: 'advance', until: this.now() + ms });
   }
 
+  /** Lets so much cluster time pass, as a wait does. */
   sleep(ms: number): Promise<void> {
     return this.pass({ mover: 'wait', until: this.now() + ms });
   }
 
+  /** Rejects with `WaitTimeoutError`, whose `cause` is the last thing that the check threw. */
   until<T>(condition: Condition<T>, options?: WaitOptions): Promise<T> {
     const describe = () => condition.description;
     const isSelfContained = condition.isSelfContained ?? condition.readsClusterOnly ?? false;
@@ -49,40 +44,44 @@ export class ClusterWaits implements Waits {
     );
   }
 
-  async linger(options?: WaitOptions): Promise<void> {
-    await this.pass(this.quietSpan({ time: this.now(), realTime: realNow() }, this.limitsOf(options)));
+  /** Lets the system run on for `quiet`, whatever happens meanwhile. Returns at once while a rule holds something. */
+  async runOn(options?: WaitOptions): Promise<void> {
+    await this.pass(this.quietSpan(this.context.progress.moment(), waitLimits(options)));
   }
 
+  /** Until nothing was written, committed or rebalanced for `quiet`. */
   async untilQuiet(options?: WaitOptions): Promise<void> {
-    const { progress } = this.surroundings;
-    const limits = this.limitsOf(options);
-    const start = { time: this.now(), realTime: realNow() };
-    const isStill = (change: unknown) => progress.lastChange === change || this.surroundings.isHolding();
+    const { progress, isHolding, hasRealTimeClients } = this.context;
+    const limits = waitLimits(options);
+    const start = progress.moment();
     for (let since = start; ; since = progress.lastChange) {
       const change = progress.lastChange;
       await this.pass(this.quietSpan(since, limits));
-      if (isStill(change)) return;
-      const hasRealTimeActors = this.surroundings.hasRealTimeActors();
-      const elapsedMs = hasRealTimeActors ? realNow() - start.realTime : progress.lastChange.time - start.time;
+      if (progress.lastChange === change || isHolding()) return;
+      const elapsedMs = hasRealTimeClients()
+        ? progress.moment().realTime - start.realTime
+        : progress.lastChange.time - start.time;
       if (elapsedMs > limits.timeoutMs)
         throw this.timeoutError('the cluster to settle', formatDuration(limits.timeoutMs));
     }
   }
 
-  private quietSpan(since: { time: number; realTime: number }, { quietMs, realQuietMs }: WaitLimits): Span {
-    const { driver, hasRealTimeActors, isHolding } = this.surroundings;
-    const isRealTime = !driver.clock.skips || hasRealTimeActors();
+  private quietSpan(since: Moment, { quietMs, realQuietMs, realTimeoutMs }: WaitLimits): Span {
+    const { driver, hasRealTimeClients, isHolding } = this.context;
+    const { clock, holds } = driver;
+    const inRealTime = () => since.realTime + (!clock.skips && holds.hasWork() ? quietMs : realQuietMs);
     return {
       mover: 'wait',
-      until: since.time + (driver.clock.skips ? quietMs : 0),
-      untilRealTime: isRealTime ? since.realTime + realQuietMs : 0,
+      until: since.time + (clock.skips ? quietMs : 0),
+      ...((!clock.skips || hasRealTimeClients()) && { untilRealTime: inRealTime }),
       isCutShort: isHolding,
+      holdLimitMs: realTimeoutMs,
     };
   }
 
   private async pass(span: Span): Promise<void> {
-    this.surroundings.assertRunning();
-    await passTime(this.surroundings.driver, span);
+    this.context.assertRunning();
+    await passTime(this.context.driver, span);
   }
 
   private async run<T>(
@@ -91,10 +90,10 @@ export class ClusterWaits implements Waits {
     isSelfContained: boolean,
     begin: (wait: Wait<T>) => void,
   ): Promise<T> {
-    const limits = this.limitsOf(options);
-    this.surroundings.assertRunning();
+    const limits = waitLimits(options);
+    this.context.assertRunning();
     const outcome = await new Promise<WaitOutcome<T>>((report) =>
-      begin(new Wait(this.surroundings, limits, isSelfContained, report)),
+      begin(new Wait(this.context, limits, isSelfContained, report)),
     );
     if (outcome.kind === 'done') return outcome.value;
     // Made here, after the await, so that their stacks lead to the test.
@@ -105,15 +104,11 @@ export class ClusterWaits implements Waits {
 
   private timeoutError(description: string, after: string, cause?: unknown): WaitTimeoutError {
     const lastWord = cause instanceof Error ? `\n\n${cause.message}` : '';
-    const message = `Gave up after ${after}, waiting for ${description}.${lastWord}\n\n${this.surroundings.describeActivity()}`;
+    const message = `Gave up after ${after}, waiting for ${description}.${lastWord}\n\n${this.context.describeActivity()}`;
     return new WaitTimeoutError(message, cause === undefined ? undefined : { cause });
   }
 
-  private limitsOf(options: WaitOptions | undefined): WaitLimits {
-    return waitLimits(options, this.surroundings.isRealKafka);
-  }
-
   private now(): number {
-    return this.surroundings.driver.clock.now();
+    return this.context.driver.clock.now();
   }
 }

@@ -3,6 +3,7 @@ import { isIdle } from '../../history/idle.js';
 import type { Link } from '../../history/traffic.js';
 import type { ApiName, Request, Response } from '../../kafka/protocol/apis.js';
 import { realNow } from '../time/real-time.js';
+import type { Stopwatch } from '../time/stopwatch.js';
 
 /** What writes, commits or rebalances, where it is not idle. */
 const CHANGING_APIS = new Set<ApiName>([
@@ -19,27 +20,33 @@ const CHANGING_APIS = new Set<ApiName>([
   'StreamsGroupHeartbeat',
 ]);
 
-interface Moment {
+/** A real-time client that has been silent for less than this may only be backing off. */
+const LONGEST_BACKOFF_MS = 1200;
+
+export interface Moment {
   readonly time: number;
+  /** By the driver's stopwatch. */
   readonly realTime: number;
 }
 
 /** Tells a cluster in which something is going on from one in which clients merely stay alive. */
 export class Progress {
-  /** The real time at which anything but routine last happened. */
-  lastAt = realNow();
-  /** As `lastAt`, for the doings of clients that live in real time. */
-  lastRealTimeAt = Number.NEGATIVE_INFINITY;
+  /** Grows whenever anything but routine happens. */
+  count = 0;
+  /** As `count`, for the doings of clients that live in real time. */
+  realTimeActions = 0;
   /** When something was last written, committed or rebalanced. */
   lastChange: Moment;
+  private lastRealTimeActionAt = Number.NEGATIVE_INFINITY;
   /** By group, and then by partition. */
   private readonly committed = new Map<string, Map<string, number>>();
 
   constructor(
     history: History,
     private readonly now: () => number,
+    private readonly stopwatch: Stopwatch,
   ) {
-    this.lastChange = { time: now(), realTime: this.lastAt };
+    this.lastChange = this.moment();
     history.watch({
       opened: (link) => this.noteRealTime(link),
       applied: (link, request, response) => this.applied(link, request, response),
@@ -48,9 +55,17 @@ export class Progress {
     history.onRecord(({ type }) => this.note(type === 'group' || type === 'transaction'));
   }
 
-  note(isChange: boolean): void {
-    this.lastAt = realNow();
-    if (isChange) this.lastChange = { time: this.now(), realTime: this.lastAt };
+  get isRealTimeClientActive(): boolean {
+    return realNow() - this.lastRealTimeActionAt < LONGEST_BACKOFF_MS;
+  }
+
+  moment(): Moment {
+    return { time: this.now(), realTime: this.stopwatch.read() };
+  }
+
+  private note(isChange: boolean): void {
+    this.count++;
+    if (isChange) this.lastChange = this.moment();
   }
 
   private applied(link: Link, request: Request, response: Response | undefined): void {
@@ -60,7 +75,9 @@ export class Progress {
   }
 
   private noteRealTime(link: Link): void {
-    if (link.owner.presence === 'connected') this.lastRealTimeAt = realNow();
+    if (link.owner.presence !== 'connected') return;
+    this.realTimeActions++;
+    this.lastRealTimeActionAt = realNow();
   }
 
   /** Some clients commit on a timer, whether they have read anything or not. */

@@ -4,17 +4,17 @@ import type { WaitOptions } from './wait-options.js';
 export interface WaitLimits {
   readonly timeoutMs: number;
   readonly hasOwnTimeout: boolean;
-  readonly realTimeoutMs: number;
+  /** Absent where the test gave none. The default depends on what is going on at each moment. */
+  readonly realTimeoutMs: number | undefined;
   readonly quietMs: number;
   readonly realQuietMs: number;
 }
 
-export function waitLimits(options: WaitOptions = {}, isRealKafka: boolean): WaitLimits {
-  const { timeout = '10m', realTimeout = isRealKafka ? '60s' : '4s', quiet } = options;
+export function waitLimits({ timeout, realTimeout, quiet }: WaitOptions = {}): WaitLimits {
   return {
-    timeoutMs: toMilliseconds(timeout, 'timeout'),
-    hasOwnTimeout: options.timeout !== undefined,
-    realTimeoutMs: toMilliseconds(realTimeout, 'realTimeout'),
+    timeoutMs: toMilliseconds(timeout ?? '10m', 'timeout'),
+    hasOwnTimeout: timeout !== undefined,
+    realTimeoutMs: realTimeout === undefined ? undefined : toMilliseconds(realTimeout, 'realTimeout'),
     quietMs: toMilliseconds(quiet ?? '1m', 'quiet'),
     realQuietMs: toMilliseconds(quiet ?? 100, 'quiet'),
   };

@@ -7,7 +7,7 @@ import { CommandLine } from '../../../src/cli/command-line.js';
 import { ConfigFile } from '../../../src/cli/config-file/config-file.js';
 import { Cluster } from '../../../src/kafka/cluster/cluster.js';
 import { BROKER_SETTINGS } from '../../../src/kafka/cluster/config/generated/broker-settings.js';
-import { Scheduler } from '../../../src/sim/time/scheduler.js';
+import { Scheduler } from '../../../src/sim/events/scheduler.js';
 import { ABSURD, mutate, NUMBER_TEXTS } from './absurd.js';
 
 const FILES_PER_CASE = 20;

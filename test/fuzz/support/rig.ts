@@ -6,7 +6,7 @@ import { Cluster } from '../../../src/kafka/cluster/cluster.js';
 import { NO_SECURITY } from '../../../src/kafka/cluster/security/listeners.js';
 import { createRequest } from '../../../src/kafka/protocol/apis.js';
 import { decodeResponse, encodeRequest } from '../../../src/kafka/protocol/frames.js';
-import { Scheduler } from '../../../src/sim/time/scheduler.js';
+import { Scheduler } from '../../../src/sim/events/scheduler.js';
 
 const MOST_TIMERS_AT_ONCE = 200_000;
 const USERS = new Map([['alice', { PLAIN: 'secret' }]]);

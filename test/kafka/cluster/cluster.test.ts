@@ -4,7 +4,7 @@ import { Cluster } from '../../../src/kafka/cluster/cluster.js';
 import { autoCreateTopic } from '../../../src/kafka/cluster/internal-topics.js';
 import { Errors } from '../../../src/kafka/protocol/error-codes.js';
 import { buildBatch } from '../../../src/kafka/protocol/records/build-batch.js';
-import { Scheduler } from '../../../src/sim/time/scheduler.js';
+import { Scheduler } from '../../../src/sim/events/scheduler.js';
 
 function start(pass = (_step, proceed) => proceed()) {
   const clock = new Scheduler(0);

@@ -11,6 +11,11 @@ interface Fetcher {
   readonly lastFetch: Map<string, number>;
 }
 
+/** Names a partition as a fetch does: by its topic's name or, in later versions, by its id. */
+export function partitionKey({ version }: Request, entry: { topic: string; topicId: Uuid }, index: number): string {
+  return `${version >= FIRST_VERSION_WITH_TOPIC_IDS ? entry.topicId : entry.topic}/${index}`;
+}
+
 /** Whether two connections may be one client's, as far as the wire tells. */
 export function isSameClient(a: Link, b: Link): boolean {
   return a.incarnation === b.incarnation && a.clientId === b.clientId;
@@ -26,14 +31,14 @@ export class FetchWatcher implements TrafficObserver {
   requested(link: Link, request: Request): void {
     if (request.api !== 'Fetch') return;
     const { topics, forgottenTopicsData, sessionEpoch } = request.body;
-    const keyOf = (entry: { topic: string; topicId: Uuid }, index: number) =>
-      `${request.version >= FIRST_VERSION_WITH_TOPIC_IDS ? entry.topicId : entry.topic}/${index}`;
     const fetcher: Fetcher = this.fetchers.get(link) ?? { session: new Set(), lastFetch: new Map() };
     this.fetchers.set(link, fetcher);
     const { session, lastFetch } = fetcher;
     if (sessionEpoch <= 0) session.clear();
-    for (const topic of topics) for (const { partition } of topic.partitions) session.add(keyOf(topic, partition));
-    for (const topic of forgottenTopicsData) for (const index of topic.partitions) session.delete(keyOf(topic, index));
+    for (const topic of topics)
+      for (const { partition } of topic.partitions) session.add(partitionKey(request, topic, partition));
+    for (const topic of forgottenTopicsData)
+      for (const index of topic.partitions) session.delete(partitionKey(request, topic, index));
     this.count++;
     for (const key of session) lastFetch.set(key, this.count);
   }

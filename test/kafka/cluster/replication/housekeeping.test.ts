@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Random } from '../../../../src/base/random.js';
 import { Cluster } from '../../../../src/kafka/cluster/cluster.js';
 import { buildBatch } from '../../../../src/kafka/protocol/records/build-batch.js';
-import { Scheduler } from '../../../../src/sim/time/scheduler.js';
+import { Scheduler } from '../../../../src/sim/events/scheduler.js';
 
 const COMPACTED = { 'cleanup.policy': 'compact', 'segment.ms': '1' };
 

@@ -5,7 +5,7 @@ import { shareHandlers } from '../../../../../src/kafka/broker/handlers/share/in
 import { Cluster } from '../../../../../src/kafka/cluster/cluster.js';
 import { createRequest } from '../../../../../src/kafka/protocol/apis.js';
 import { errorName } from '../../../../../src/kafka/protocol/error-codes.js';
-import { Scheduler } from '../../../../../src/sim/time/scheduler.js';
+import { Scheduler } from '../../../../../src/sim/events/scheduler.js';
 
 function startBroker({ config = {}, features = {} }) {
   const clock = new Scheduler(0);

@@ -4,7 +4,7 @@ import { Cluster } from '../../../../../src/kafka/cluster/cluster.js';
 import { NO_LEADER } from '../../../../../src/kafka/cluster/controller/metadata.js';
 import { OFFSETS_TOPIC, TRANSACTION_STATE_TOPIC } from '../../../../../src/kafka/cluster/coordinator-host.js';
 import { createRequest } from '../../../../../src/kafka/protocol/apis.js';
-import { Scheduler } from '../../../../../src/sim/time/scheduler.js';
+import { Scheduler } from '../../../../../src/sim/events/scheduler.js';
 
 export const BROKERS = [1, 2, 3];
 

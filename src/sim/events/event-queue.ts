@@ -1,19 +1,16 @@
 import type { Timer } from '../../base/clock.js';
+import type { EventLabel, ScheduledEvent } from './event.js';
 
-export interface QueuedTimer {
-  readonly dueAt: number;
-  readonly fire: () => void;
-}
-
-class Entry implements QueuedTimer, Timer {
+export class Entry implements ScheduledEvent, Timer {
   index = 0;
 
   constructor(
-    private readonly queue: TimerQueue,
+    private readonly queue: EventQueue,
+    readonly id: number,
     readonly dueAt: number,
+    readonly label: EventLabel,
+    readonly cause: number | undefined,
     readonly fire: () => void,
-    /** Breaks ties, so that timers due together fire in the order they were set. */
-    private readonly order: number,
   ) {}
 
   cancel(): void {
@@ -21,29 +18,36 @@ class Entry implements QueuedTimer, Timer {
   }
 
   precedes(other: Entry): boolean {
-    return this.dueAt < other.dueAt || (this.dueAt === other.dueAt && this.order < other.order);
+    return this.dueAt < other.dueAt || (this.dueAt === other.dueAt && this.id < other.id);
   }
 }
 
-/** A binary heap whose entries know their place, so that a cancelled timer leaves at once and holds no memory. */
-export class TimerQueue {
+/** A binary heap whose entries know their place, so that a cancelled event leaves at once and holds no memory. */
+export class EventQueue {
   private readonly heap: Entry[] = [];
-  private nextOrder = 0;
+  private lastId = 0;
 
-  get first(): QueuedTimer | undefined {
+  get first(): Entry | undefined {
     return this.heap[0];
   }
 
-  add(dueAt: number, fire: () => void): Timer {
-    const entry = new Entry(this, dueAt, fire, this.nextOrder++);
+  add(dueAt: number, label: EventLabel, cause: number | undefined, fire: () => void): Timer {
+    const entry = new Entry(this, ++this.lastId, dueAt, label, cause, fire);
     this.place(entry, this.rise(entry, this.heap.length));
     return entry;
   }
 
-  shift(): QueuedTimer | undefined {
-    const entry = this.heap[0];
-    if (entry) this.remove(entry);
-    return entry;
+  /** Of the events that are due first, the oldest of each label. */
+  candidates(): Entry[] {
+    const dueAt = this.first?.dueAt;
+    const tiedFrom = (index: number): Entry[] => {
+      const entry = this.heap[index];
+      return entry && entry.dueAt === dueAt ? [entry, ...tiedFrom(2 * index + 1), ...tiedFrom(2 * index + 2)] : [];
+    };
+    const labels = new Set<EventLabel>();
+    return tiedFrom(0)
+      .sort((a, b) => a.id - b.id)
+      .filter(({ label }) => !labels.has(label) && labels.add(label));
   }
 
   remove(entry: Entry): void {

@@ -1,23 +1,17 @@
-import { Errors } from '../../kafka/protocol/error-codes.js';
-import type { WaitOptions } from '../../sim/waits/wait-options.js';
-import type { Context } from './context.js';
-import { accepted, skipTransient } from './errors.js';
-import { coordinatorOf } from './groups/coordinator.js';
-import { lagOf } from './groups/group-offsets.js';
-import { findGroup } from './groups/group-state.js';
-import { deadMembers, unreadiness } from './groups/readiness.js';
+import { Errors } from '../../../kafka/protocol/error-codes.js';
+import type { WaitOptions } from '../../../sim/waits/wait-options.js';
+import type { Context } from '../context.js';
+import { accepted, skipTransient } from '../errors.js';
+import { coordinatorOf } from '../groups/coordinator.js';
+import { findGroup } from '../groups/group-state.js';
+import { deadMembers } from '../groups/readiness.js';
 
 const OPEN_TRANSACTION_STATES = ['Ongoing', 'PrepareEpochFence'];
 /** Kafka's default for `group.consumer.session.timeout.ms`. */
 const CONSUMER_SESSION_MS = 45_000;
 /** For a coordinator to notice a deadline, and for the rebalance that follows. */
 const EXPIRY_MARGIN_MS = 600_000;
-const REAL_EXPIRY_MARGIN_MS = 90_000;
-/** A consumer may have paused its partitions or may never commit, so catching up is waited for only this long. */
-const CATCH_UP_MS = 10_000;
-const PLANNED_FAULT_MS = 5000;
-/** An app that crashes for ever must not keep a matcher from ending. */
-const MOST_ROUNDS = 10;
+export const REAL_EXPIRY_MARGIN_MS = 90_000;
 
 /** A member or a transaction whose client is gone, and which blocks others until its coordinator notices. */
 interface Remnant {
@@ -26,39 +20,8 @@ interface Remnant {
   readonly groupId?: string;
 }
 
-/** Lets the system run on, long enough for whatever a dead client left behind to have its effect. */
-export function runOn(context: Context, options: WaitOptions): Promise<void> {
-  return undisturbed(context, options, () => context.runtime.waits.linger(options));
-}
-
-export function settle(context: Context, options: WaitOptions): Promise<void> {
-  return undisturbed(context, options, () => context.runtime.waits.untilQuiet(options));
-}
-
-/** A crash that strikes meanwhile has had no time to show its effect, so it all starts over. */
-async function undisturbed(context: Context, options: WaitOptions, passTime: () => Promise<void>): Promise<void> {
-  const { admin, runtime } = context;
-  const { disturbances, waits } = runtime;
-  // On real Kafka the quiet period is too short to be sure of reaching a planned fault.
-  if (!admin.onDouble) await admin.within(PLANNED_FAULT_MS, 'a planned fault', async () => disturbances.planned === 0);
-  for (let round = 0; round < MOST_ROUNDS; round++) {
-    if (disturbances.ongoing > 0) {
-      const recovery = {
-        description: 'a fault to end',
-        check: () => disturbances.ongoing === 0,
-        readsClusterOnly: true,
-      };
-      await waits.until(recovery, { realTimeout: options.realTimeout ?? REAL_EXPIRY_MARGIN_MS });
-    }
-    const { count } = disturbances;
-    await outlastTheDead(context, options);
-    await passTime();
-    if (disturbances.count === count) return;
-  }
-}
-
 /** Waits until those that are dead now have expired and their groups have recovered. */
-async function outlastTheDead(context: Context, options: WaitOptions): Promise<void> {
+export async function awaitExpiries(context: Context, options: WaitOptions): Promise<void> {
   const { admin, runtime } = context;
   const dead = await findRemnants(context);
   if (dead.length === 0) return;
@@ -80,16 +43,7 @@ async function outlastTheDead(context: Context, options: WaitOptions): Promise<v
       const group = await findGroup(context, id);
       return !group || group.members.length === 0 || group.state === 'Stable';
     });
-    await admin.within(CATCH_UP_MS, `the group "${id}" to catch up`, () => hasCaughtUp(context, id));
   }
-}
-
-async function hasCaughtUp(context: Context, id: string): Promise<boolean> {
-  if (context.runtime.isHolding()) return true;
-  const group = await findGroup(context, id);
-  if (!group || group.members.length === 0) return true;
-  if (await unreadiness(context, group)) return false;
-  return (await lagOf(context, group)).every(({ records }) => records === 0);
 }
 
 /** A coordinator that cannot answer expires nobody, so there is nothing of its to wait for. */

@@ -1,50 +1,57 @@
 import type { Timer } from '../../base/clock.js';
 import type { Mover } from '../time/deadline.js';
+import type { Demand } from '../time/demand.js';
 import type { Driver } from '../time/driver.js';
-import { afterRealTime, realNow } from '../time/real-time.js';
+import { afterRealTime } from '../time/real-time.js';
+import { TICK_MS } from '../time/stopwatch.js';
 
 export interface Span {
   readonly mover: Mover;
   /** In cluster time. */
   readonly until: number;
-  readonly untilRealTime?: number;
+  /** By the driver's stopwatch. It is asked again and again. */
+  untilRealTime?(): number;
   isCutShort?(): boolean;
+  readonly holdLimitMs?: number | undefined;
 }
 
 /** Lets everything run until both moments have come, and all that is due by then has happened. */
-export function passTime(driver: Driver, { mover, until, untilRealTime = 0, isCutShort }: Span): Promise<void> {
-  const { clock } = driver;
+export function passTime(driver: Driver, span: Span): Promise<void> {
+  const { clock, demands, stopwatch } = driver;
+  const { mover, until, untilRealTime, isCutShort, holdLimitMs } = span;
   return new Promise((resolve, reject) => {
     let alarm: Timer | undefined;
     const leave = () => {
       alarm?.cancel();
-      driver.remove(demand);
+      demands.remove(demand);
     };
-    const demand = {
+    const demand: Demand = {
       mover,
+      holdLimitMs,
       limit: until,
       wantsLimit: true,
       watchesProcesses: false,
-      poll(): 'acted' | 'idle' {
-        const realMsLeft = Math.max(untilRealTime && untilRealTime - realNow(), clock.skips ? 0 : until - clock.now());
+      poll() {
+        const realEnd = untilRealTime?.() ?? 0;
+        const realMsLeft = Math.max(realEnd && realEnd - stopwatch.read(), clock.skips ? 0 : until - clock.now());
         if (isCutShort?.() || (realMsLeft <= 0 && clock.now() >= until)) {
           leave();
           resolve();
           return 'acted';
         }
         if (realMsLeft > 0) {
-          alarm ??= afterRealTime(realMsLeft, () => {
+          alarm ??= afterRealTime(Math.min(realMsLeft, TICK_MS), () => {
             alarm = undefined;
             driver.wake();
           });
         }
         return 'idle';
       },
-      abort(error: unknown) {
+      abort(error) {
         leave();
         reject(error);
       },
     };
-    driver.add(demand);
+    demands.add(demand);
   });
 }

@@ -1,0 +1,61 @@
+import { HOLD_KINDS } from '../../../sim/time/holds.js';
+import { waitLimits } from '../../../sim/waits/wait-limits.js';
+import type { WaitOptions } from '../../../sim/waits/wait-options.js';
+import type { Runtime } from '../../runtime.js';
+
+/** A timer that has been set again this often, with about the same delay, is a loop that polls. */
+const ROUNDS_OF_A_LOOP = 10;
+/** So many round trips show whether a timer has led to a write. */
+const AFTERMATH_MS = 50;
+/** Where time is real, a timer that is due later than this is not waited for. */
+const REAL_HORIZON_MS = 10_000;
+
+/** Waits for the calls that are in flight now, and for processes that are on their way back. True if there were any. */
+export async function awaitCalls({ holds, waits }: Runtime, { realTimeout }: WaitOptions): Promise<boolean> {
+  const pending = holds.active().filter(({ kind }) => HOLD_KINDS[kind].mustEnd);
+  if (pending.length === 0) return false;
+  const check = () => !pending.some((hold) => holds.isActive(hold));
+  await waits.until({ description: 'the apps to finish what they have begun', check }, { realTimeout });
+  return true;
+}
+
+/** Lets the one-off timers of simulated processes fire, for one matcher. Each may be a retry or a flush. */
+export class PendingTimers {
+  private readonly rounds = new Map<string, number>();
+  private readonly horizon: number;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly options: WaitOptions,
+  ) {
+    const { timeoutMs, quietMs } = waitLimits(options);
+    const reachMs = runtime.isTimeSimulated ? timeoutMs + quietMs : Math.min(timeoutMs, REAL_HORIZON_MS);
+    // A test that gives `quiet` has said how far to look.
+    this.horizon = options.quiet === undefined ? runtime.now() + reachMs : Number.NEGATIVE_INFINITY;
+  }
+
+  /** Also waits for those that they set, as a backoff does. */
+  async run(): Promise<void> {
+    const { runtime, rounds } = this;
+    while (!runtime.isHolding()) {
+      const kindOf = ({ process, delayMs }: { process: string; delayMs: number }) =>
+        `${Math.ceil(Math.log2(delayMs))} ${process}`;
+      const leftMs = this.horizon - runtime.now();
+      const pending = runtime
+        .pendingTimers()
+        .filter((timer) => timer.dueInMs < leftMs && (rounds.get(kindOf(timer)) ?? 0) < ROUNDS_OF_A_LOOP);
+      if (pending.length === 0) return;
+      for (const kind of new Set(pending.map(kindOf))) rounds.set(kind, (rounds.get(kind) ?? 0) + 1);
+      const check = () => {
+        while (pending.at(-1)?.isOver()) pending.pop();
+        return pending.length === 0;
+      };
+      const condition = { description: "the apps' timers to fire", check, isSelfContained: true };
+      await runtime.waits.until(condition, {
+        timeout: 2 * leftMs,
+        realTimeout: this.options.realTimeout ?? 2 * leftMs,
+      });
+      await runtime.waits.sleep(AFTERMATH_MS);
+    }
+  }
+}

@@ -1,0 +1,120 @@
+import type { Link, TrafficObserver } from '../../../history/traffic.js';
+import type { Request, Response } from '../../../kafka/protocol/apis.js';
+import { realNow } from '../../../sim/time/real-time.js';
+import { partitionKey } from './fetch-watcher.js';
+
+/** How far a client has come in one partition. */
+export interface Position {
+  /** Where it last asked to read. A client asks for more once it is done with what it has, or has queued that. */
+  offset: number;
+  /** How often it was given the records there. */
+  deliveries: number;
+  /** Where the first records that it was given began. */
+  firstDelivered: number | undefined;
+}
+
+/** One client, across its connections, as far as the wire tells them apart. */
+export class Reader {
+  readonly links = new Set<Link>();
+  /** By `partitionKey`. */
+  readonly positions = new Map<string, Position>();
+  /** For each group that it has asked to join: whether it has said goodbye since. */
+  readonly hasLeft = new Map<string, boolean>();
+  /** Real time. */
+  lastDeliveryAt = Number.NEGATIVE_INFINITY;
+  /** Since it last did anything else. A client that is busy with a record sends none, or has fetched ahead. */
+  idleHeartbeats = 0;
+
+  constructor(
+    readonly name: string,
+    readonly incarnation: object | undefined,
+  ) {}
+}
+
+/** Knows what each consumer was given, and whether it came back for more. */
+export class ReaderWatcher implements TrafficObserver {
+  private readonly byClient = new Map<object | undefined, Map<string | undefined, Reader>>();
+  private readonly byLink = new WeakMap<Link, Reader>();
+
+  /** Of a process, only its latest start counts. */
+  get readers(): Reader[] {
+    return [...this.byClient.values()].flatMap((readers) => [...readers.values()]);
+  }
+
+  readerOf(link: Link | undefined): Reader | undefined {
+    return link && this.byLink.get(link);
+  }
+
+  requested(link: Link, request: Request): void {
+    if (!link.isOpen) return;
+    const reader = this.byLink.get(link) ?? this.add(link);
+    switch (request.api) {
+      case 'Fetch':
+        for (const topic of request.body.topics) {
+          for (const { partition, fetchOffset: offset } of topic.partitions) {
+            const key = partitionKey(request, topic, partition);
+            const position = reader.positions.get(key);
+            if (position?.offset === offset) continue;
+            reader.positions.set(key, { offset, deliveries: 0, firstDelivered: position?.firstDelivered });
+            reader.idleHeartbeats = 0;
+          }
+        }
+        return;
+      case 'Heartbeat':
+        reader.idleHeartbeats++;
+        return;
+      case 'ConsumerGroupHeartbeat':
+      case 'StreamsGroupHeartbeat':
+        reader.hasLeft.set(request.body.groupId, request.body.memberEpoch < 0);
+        reader.idleHeartbeats = request.body.memberEpoch > 0 ? reader.idleHeartbeats + 1 : 0;
+        return;
+      case 'JoinGroup':
+      case 'LeaveGroup':
+        reader.hasLeft.set(request.body.groupId, request.api === 'LeaveGroup');
+        reader.idleHeartbeats = 0;
+        return;
+      case 'Produce':
+        reader.idleHeartbeats = 0;
+    }
+  }
+
+  responded(link: Link, request: Request, response: Response): void {
+    const reader = response.api === 'Fetch' ? this.byLink.get(link) : undefined;
+    if (!reader || response.api !== 'Fetch') return;
+    for (const topic of response.body.responses) {
+      for (const { partitionIndex, records } of topic.partitions) {
+        if (!records?.some((piece) => piece.length > 0)) continue;
+        const position = reader.positions.get(partitionKey(request, topic, partitionIndex));
+        if (!position) continue;
+        position.deliveries++;
+        position.firstDelivered ??= position.offset;
+        reader.lastDeliveryAt = realNow();
+        reader.idleHeartbeats = 0;
+      }
+    }
+  }
+
+  /** A client that is no process's is gone with its last connection. */
+  closed(link: Link): void {
+    const reader = this.byLink.get(link);
+    reader?.links.delete(link);
+    if (!reader || reader.links.size > 0 || link.incarnation) return;
+    const plain = this.byClient.get(undefined);
+    for (const [clientId, other] of plain ?? []) if (other === reader) plain?.delete(clientId);
+  }
+
+  restarted(process: string): void {
+    for (const { name, incarnation } of this.readers)
+      if (incarnation && name === process) this.byClient.delete(incarnation);
+  }
+
+  private add(link: Link): Reader {
+    const { incarnation, clientId, process } = link;
+    const readers = this.byClient.get(incarnation) ?? new Map<string | undefined, Reader>();
+    const reader = readers.get(clientId) ?? new Reader(process ?? `the client "${clientId ?? ''}"`, incarnation);
+    this.byClient.set(incarnation, readers.set(clientId, reader));
+    this.byLink.set(link, reader);
+    reader.links.add(link);
+    return reader;
+  }
+}

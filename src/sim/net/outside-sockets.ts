@@ -1,0 +1,81 @@
+import type { ClientHttp2Stream } from 'node:http2';
+import type { Server, Socket } from 'node:net';
+import { type Address, formatAddress } from '../../base/address.js';
+import { ownEvents, privateField } from '../processes/process-scope.js';
+import { AppServer } from './app-server.js';
+import { type SocketUser, TrackedSocket, trackedOf } from './tracked-socket.js';
+
+/** `http2.constants.NGHTTP2_SESSION_CLIENT`. */
+const CLIENT_SESSION = 1;
+
+/** The real sockets and servers by which one process talks to anything but Kafka: a database, a web service, its users. */
+export class OutsideSockets {
+  readonly owned = new Set<TrackedSocket>();
+  private readonly allServers = new Map<Server, AppServer>();
+
+  constructor(
+    private readonly process: SocketUser,
+    private readonly isOfSameCluster: (other: SocketUser) => boolean,
+  ) {}
+
+  /** Those that listen on a port. */
+  get servers(): AppServer[] {
+    return [...this.allServers.values()].filter(({ boundAt }) => boundAt);
+  }
+
+  get mayBeWoken(): boolean {
+    for (const socket of this.owned) if (socket.mayBeWoken) return true;
+    return false;
+  }
+
+  /** `server` is the simulated process's that the address leads to, if any. */
+  dial(socket: Socket, address: Address | undefined, server: AppServer | undefined): void {
+    const isLocal = server !== undefined && this.isOfSameCluster(server.process);
+    const tracked = trackedOf(socket) ?? new TrackedSocket(socket, { owner: this.process, isLocal });
+    tracked.dialled(this.process, address ? formatAddress(address) : 'a Unix socket');
+    if (isLocal) server.connectedBy(socket);
+  }
+
+  /** For a connection that the process writes to, but has not dialled: one of the test's, or TLS over one of its own. */
+  adopt(socket: Socket, isLocal: boolean): TrackedSocket {
+    const under = trackedOf((socket as { _parent?: Socket })._parent);
+    const owner = under && this.owned.has(under) ? this.process : undefined;
+    under?.multiplexed();
+    return new TrackedSocket(socket, { owner, isLocal: isLocal || under?.role.isLocal === true });
+  }
+
+  serve(server: Server): void {
+    const isTaken = (port: number) => this.servers.some((other) => other.port === port);
+    const appServer = this.allServers.get(server) ?? new AppServer(server, this.process, isTaken);
+    this.allServers.set(server, appServer);
+    appServer.opening();
+  }
+
+  addHttp2Stream(stream: ClientHttp2Stream): void {
+    const { process } = this;
+    const { session } = stream;
+    const socket = session && (privateField(session, 'socket') as { _parent?: Socket } | undefined);
+    const tracked = trackedOf(socket) ?? trackedOf(socket?._parent);
+    tracked?.multiplexed();
+    if (session?.type !== CLIENT_SESSION || tracked?.role.isLocal) {
+      ownEvents(stream, process);
+      return;
+    }
+    const { ':method': method, ':path': path } = stream.sentHeaders ?? {};
+    const name = `the answer to ${method} ${String(path).replace(/\?.*/, '')}`;
+    const isOpen = () => !stream.closed && stream.readableLength < stream.readableHighWaterMark;
+    let release = process.hold(name, 'work', isOpen);
+    ownEvents(stream, process, (event) => {
+      process.noteOutsideTraffic();
+      if (event === 'response' || event === 'close') release();
+      if (event === 'response') release = process.hold(name, 'background', isOpen);
+    });
+  }
+
+  closeAll(): void {
+    for (const server of this.allServers.values()) server.close();
+    for (const socket of [...this.owned]) socket.destroy();
+    this.allServers.clear();
+    this.owned.clear();
+  }
+}

@@ -1,0 +1,180 @@
+import type { AsyncResource } from 'node:async_hooks';
+import type { Socket } from 'node:net';
+import { captureOrigin } from '../processes/misuse.js';
+import { captureContext, type ProcessScope, watchRefs } from '../processes/process-scope.js';
+import type { Release } from '../time/holds.js';
+import { realNow } from '../time/real-time.js';
+import type { PendingCall } from './calls/call-tracker.js';
+import { ConnectionCalls } from './calls/connection-calls.js';
+
+/** Where the end of an answer cannot be told, time passes at real speed for at least this long after each piece. */
+const LAPSE_MS = 200;
+const KINDS = { owed: 'work', possible: 'uncertain', streaming: 'background', lapsing: 'background' } as const;
+/** Shared by every copy of this module. */
+export const TRACKED = Symbol.for('kafka-double.tracked-socket');
+
+/** A process, as the user of a real socket. */
+export interface SocketUser extends ProcessScope {
+  readonly sockets: { readonly owned: Set<TrackedSocket> };
+  /** A hold for a client of its server, which must still hear if the process dies. */
+  holdForClient(name: string, isActive?: () => boolean): Release;
+  /** Counts the events that it has had. */
+  readonly turn: number;
+  /** Whether a timeout that it set in that turn is still running. */
+  hasDeadlineFrom(turn: number): boolean;
+  /** Whether the running code may write to a socket of this process that was opened at `origin`. */
+  mayWrite(origin: Error): boolean;
+}
+
+interface Role {
+  /** Absent for a socket of the test's that a process uses. */
+  readonly owner: SocketUser | undefined;
+  /** Set for a socket that a server accepted, which waits for nothing. */
+  readonly isAccepted?: boolean;
+  /** Set where the other end is a simulated process, which needs the clock to answer. */
+  readonly isLocal?: boolean;
+}
+
+export function trackedOf(socket: unknown): TrackedSocket | undefined {
+  return (socket as { [TRACKED]?: TrackedSocket } | undefined)?.[TRACKED];
+}
+
+/** A real socket that a simulated process uses. It holds the clock while an answer is due. */
+export class TrackedSocket {
+  private readonly calls = new ConnectionCalls();
+  private readonly origin = captureOrigin();
+  private owner: SocketUser | undefined;
+  /** Who wrote last, and in which of its turns. */
+  private caller: { process: SocketUser; turn: number } | undefined;
+  private context: AsyncResource | undefined;
+  private held: { call: PendingCall; release: Release } | undefined;
+  private endConnecting: Release | undefined;
+  private isRefed = true;
+  private isMultiplexed = false;
+  private isClosed = false;
+
+  constructor(
+    readonly socket: Socket,
+    readonly role: Role,
+  ) {
+    const { emit, push } = socket;
+    Object.defineProperty(socket, TRACKED, { value: this, configurable: true });
+    socket.emit = (event: string, ...args: unknown[]) =>
+      this.emit(event, () => Reflect.apply(emit, socket, [event, ...args]));
+    socket.push = (chunk, encoding) => {
+      this.received(chunk);
+      return push.call(socket, chunk, encoding);
+    };
+    watchRefs(socket, (isRefed) => {
+      this.isRefed = isRefed;
+      this.owner?.setKeepsAlive(this, isRefed && !this.isClosed);
+    });
+    this.handTo(role.owner);
+  }
+
+  /** Whether something outside the simulation may wake its owner through it. */
+  get mayBeWoken(): boolean {
+    return !this.role.isLocal && !this.role.isAccepted && !this.isMultiplexed && this.calls.mayPush;
+  }
+
+  /** It is being dialled, perhaps once more. */
+  dialled(process: SocketUser, address: string): void {
+    this.isClosed = false;
+    this.handTo(process);
+    this.caller = { process, turn: process.turn };
+    this.endConnecting?.();
+    this.endConnecting = process.hold(`a connection to ${address}`, 'work');
+  }
+
+  /** HTTP/2 has taken it over. Its bytes no longer pass here, and its streams hold the clock themselves. */
+  multiplexed(): void {
+    this.isMultiplexed = true;
+    this.holdFor(undefined);
+  }
+
+  /** To be called before each write. False if the write must not happen. */
+  admit(writer: SocketUser | undefined, bytes: Buffer): boolean {
+    // The pools of `fetch` and node:http serve the test and every process.
+    if (writer !== this.owner && this.calls.isPooled && !this.calls.pending && !this.socket.destroyed) {
+      this.handTo(writer);
+      this.caller = undefined;
+    }
+    if (this.owner && !this.owner.mayWrite(this.origin)) return false;
+    if (writer) this.caller = { process: writer, turn: writer.turn };
+    this.caller?.process.noteOutsideTraffic();
+    if (this.role.isAccepted || bytes.length === 0) return true;
+    this.calls.sent(bytes);
+    this.holdFor(this.calls.pending);
+    return true;
+  }
+
+  /** Its owner has died. */
+  destroy(): void {
+    this.socket.destroy();
+  }
+
+  private handTo(owner: SocketUser | undefined): void {
+    this.owner?.sockets.owned.delete(this);
+    this.owner?.setKeepsAlive(this, false);
+    // Node would run a socket's events as the code that opened it, also once that has died.
+    this.context = (this.owner ?? owner) && captureContext();
+    this.owner = owner;
+    owner?.sockets.owned.add(this);
+    owner?.setKeepsAlive(this, this.isRefed);
+  }
+
+  private received(chunk: Buffer | null): void {
+    (this.caller?.process ?? this.owner)?.noteOutsideTraffic();
+    if (this.role.isAccepted) return;
+    if (chunk) this.calls.received(chunk);
+    this.holdFor(chunk ? this.calls.pending : undefined);
+  }
+
+  private emit(event: string, emit: () => boolean): boolean {
+    this.observe(event);
+    const { owner, context } = this;
+    if (!context) return emit();
+    // A pool must hear that its idle connection has closed, and none of the app's code listens there.
+    if (!owner || (!owner.isAlive && this.calls.isPooled && !this.calls.pending)) return context.runInAsyncScope(emit);
+    let wasHeard = true;
+    owner.deliver(() => {
+      if (event === 'close' && this.isClosed) owner.setKeepsAlive(this, false);
+      wasHeard = context.runInAsyncScope(emit);
+    });
+    return wasHeard;
+  }
+
+  private observe(event: string): void {
+    const isOpen = event === ('encrypted' in this.socket ? 'secureConnect' : 'connect');
+    if (isOpen || event === 'close') this.endConnecting?.();
+    if (isOpen) this.caller?.process.noteOutsideTraffic();
+    if (isOpen && !this.calls.hasSent) this.holdFor({ name: 'a server that may speak first', answer: 'lapsing' });
+    if (event !== 'close') return;
+    this.isClosed = true;
+    this.owner?.sockets.owned.delete(this);
+    this.holdFor(undefined);
+  }
+
+  private holdFor(call: PendingCall | undefined): void {
+    if (call === this.held?.call) return;
+    this.held?.release();
+    this.held = undefined;
+    const { caller } = this;
+    if (!call || !caller?.process.isAlive || this.role.isLocal || this.isClosed) return;
+    const release = caller.process.hold(call.name, KINDS[call.answer], this.awaitedWhile(call, caller));
+    this.held = { call, release };
+  }
+
+  private awaitedWhile({ answer }: PendingCall, { process, turn }: { process: SocketUser; turn: number }) {
+    const { socket } = this;
+    // An answer that nobody reads, such as the body of a response that is ignored, wakes nobody.
+    const isRead = () => socket.readableLength < socket.readableHighWaterMark;
+    if (answer === 'possible') {
+      return () => this.isRefed && socket.listenerCount('data') + socket.listenerCount('readable') > 0;
+    }
+    if (answer !== 'lapsing') return isRead;
+    const lapsesAt = realNow() + LAPSE_MS;
+    // A client clears its timeout once the answer is whole.
+    return () => realNow() < lapsesAt || (this.calls.isPlain && process.hasDeadlineFrom(turn));
+  }
+}

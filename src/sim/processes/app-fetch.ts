@@ -1,0 +1,67 @@
+import { formatAddress } from '../../base/address.js';
+import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
+import type { AppServer } from '../net/app-server.js';
+import { outsideProcesses } from '../node/current-process.js';
+import type { ProcessHost } from './process-host.js';
+import type { SimulatedProcess } from './simulated-process.js';
+
+const BASE = 'http://localhost';
+
+/** `app.fetch`. The body has arrived by the time that it resolves, since reading it later would not move the clock. */
+export async function fetchFrom(
+  process: SimulatedProcess<unknown>,
+  { waits }: ProcessHost,
+  path: string,
+  init: RequestInit = {},
+): Promise<Response> {
+  const url = readPath(path);
+  const call = `${init.method?.toUpperCase() ?? 'GET'} ${url.pathname}`;
+  const death = (when: string, cause?: unknown) => {
+    const { change, reason, error = cause } = process.ending ?? {};
+    const output = process.output && `\n\nOutput of ${process.name}:\n${process.output}`;
+    return new KafkaDoubleError(`${process.name} ${change} ${when}${reason ? `: ${reason}` : ''}.${output}`, {
+      cause: error,
+    });
+  };
+
+  const { boundAt } = (await waits.until<AppServer | false>({
+    description: `${process.name} to listen${url.port && ` on port ${url.port}`}, for ${call}`,
+    isSelfContained: true,
+    isFatal: () => true,
+    check() {
+      if (!process.isAlive) throw death(`before ${call}`);
+      return chooseServer(process, url.port) ?? false;
+    },
+  })) as AppServer;
+  if (boundAt) url.host = formatAddress(boundAt);
+
+  const answered = outsideProcesses(async () => {
+    const response = await fetch(url, init);
+    if (!response.headers.get('content-type')?.startsWith('text/event-stream')) await response.clone().arrayBuffer();
+    return response;
+  });
+  try {
+    return await waits.wait(answered, `${process.name} to answer ${call}`);
+  } catch (error) {
+    throw process.isAlive || error instanceof KafkaDoubleError ? error : death(`during ${call}`, error);
+  }
+}
+
+function readPath(path: unknown): URL {
+  const isValid = typeof path === 'string' && /^(\/|https?:\/\/(localhost|127\.0\.0\.1)(:\d+)?(\/|$))/.test(path);
+  const whole = isValid && path.startsWith('/') ? BASE + path : String(path);
+  if (isValid && URL.canParse(whole)) return new URL(whole);
+  const expected = "a path such as '/orders', or 'http://localhost:3000/orders' to choose a port";
+  throw new InvalidOptionError('path', `expected ${expected}, but got ${JSON.stringify(path)}`);
+}
+
+function chooseServer(process: SimulatedProcess<unknown>, port: string): AppServer | undefined {
+  const servers = process.sockets.servers.filter((server) => server.speaksHttp);
+  const at = (wanted: string | undefined) => servers.find((server) => String(server.port) === wanted);
+  if (port !== '') return at(port);
+  const chosen = servers.length > 1 ? at(process.state.env.PORT) : servers[0];
+  if (chosen || servers.length === 0) return chosen;
+  const ports = servers.map((server) => server.port);
+  const advice = `Say which, as in 'http://localhost:${ports[0]}/…'`;
+  throw new InvalidOptionError('path', `${process.name} listens on ports ${ports.join(' and ')}. ${advice}`);
+}

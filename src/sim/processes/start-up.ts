@@ -1,0 +1,59 @@
+import type { ApiName } from '../../kafka/protocol/apis.js';
+import type { HoldOwner, Holds, Release } from '../time/holds.js';
+import { realNow } from '../time/real-time.js';
+
+const PRELIMINARY = /^(ApiVersions|Metadata|FindCoordinator|InitProducerId)$|Sasl|Telemetry/;
+const JOINING = /^(JoinGroup|(Consumer|Share|Streams)GroupHeartbeat)$/;
+/** A restarted producer may have nothing to write. It is given several times as long as it needed before. */
+const allowanceAfter = (earlierMs: number) => 3 * earlierMs + 1000;
+
+/** How far one start of a process has come. One that lives in real time holds the clock until it is at work. */
+export class StartUp {
+  hasConnected = false;
+  hasJoined = false;
+  /** Whether this start or an earlier one was in a group. */
+  private expectsGroup: boolean;
+  /** The real time that this start, or else the last that got there, took to get to work. */
+  private tookMs: number | undefined;
+  private isAtWork = false;
+  private readonly startedAt = realNow();
+  private release: Release | undefined;
+
+  constructor(previous: StartUp | undefined) {
+    this.expectsGroup = previous?.expectsGroup ?? false;
+    this.tookMs = previous?.tookMs;
+  }
+
+  requested(api: ApiName): void {
+    this.hasConnected = true;
+    if (!this.isAtWork && !PRELIMINARY.test(api)) {
+      this.isAtWork = true;
+      this.tookMs = realNow() - this.startedAt;
+    }
+    this.hasJoined ||= JOINING.test(api);
+    this.expectsGroup ||= this.hasJoined;
+    if (this.isComplete) this.end();
+  }
+
+  hold(holds: Holds, owner: HoldOwner): void {
+    if (this.isComplete) return;
+    const { expectsGroup, tookMs, startedAt } = this;
+    const isAllowed = () => tookMs === undefined || realNow() < startedAt + allowanceAfter(tookMs);
+    this.release = holds.acquire({
+      owner,
+      yieldsToAdvance: true,
+      ...(expectsGroup
+        ? { kind: 'rejoin', name: 'its consumer to join its group again' }
+        : { kind: 'background', name: 'its client to get to work', isActive: isAllowed }),
+    });
+  }
+
+  end(): void {
+    this.release?.();
+    this.release = undefined;
+  }
+
+  private get isComplete(): boolean {
+    return this.expectsGroup ? this.hasJoined : this.isAtWork;
+  }
+}

@@ -1,0 +1,75 @@
+import type { Mover } from './deadline.js';
+
+/** A wait or an `advance`. The clock skips only while there is one, and never past its limit. */
+export interface Demand {
+  readonly mover: Mover;
+  readonly limit: number;
+  /** Whether the clock goes to the limit even when no event leads there. */
+  readonly wantsLimit: boolean;
+  /** Whether a timer that changes nothing in the cluster may still be what it waits for. */
+  readonly watchesProcesses: boolean;
+  /** How long it lets a hold last, where the test has said so. */
+  readonly holdLimitMs?: number | undefined;
+  /** Called whenever all is still. After `acted` the event loop turns. While `checking`, only messages move the clock. */
+  poll(): 'acted' | 'checking' | 'idle';
+  abort(error: unknown): void;
+}
+
+/** The demands on one clock. */
+export class Demands {
+  private readonly demands = new Set<Demand>();
+
+  constructor(private readonly changed: () => void) {}
+
+  get size(): number {
+    return this.demands.size;
+  }
+
+  [Symbol.iterator](): Iterator<Demand> {
+    return this.demands.values();
+  }
+
+  add(demand: Demand): void {
+    this.demands.add(demand);
+    this.changed();
+  }
+
+  remove(demand: Demand): void {
+    this.demands.delete(demand);
+    this.changed();
+  }
+
+  abortAll(error: unknown): void {
+    for (const demand of [...this.demands]) demand.abort(error);
+  }
+
+  /** An `advance` goes before any wait. */
+  get mover(): Mover | undefined {
+    let mover: Mover | undefined;
+    for (const demand of this.demands) if (mover !== 'advance') mover = demand.mover;
+    return mover;
+  }
+
+  /** `acted` as soon as one has. */
+  poll(): ReturnType<Demand['poll']> {
+    let isChecking = false;
+    for (const demand of this.demands) {
+      const state = demand.poll();
+      if (state === 'acted') return state;
+      isChecking ||= state === 'checking';
+    }
+    return isChecking ? 'checking' : 'idle';
+  }
+
+  /** What they ask of a clock that stands at `now`, with its next event at `next`. */
+  survey(now: number, next: number): { isWanted: boolean; limit: number; watchesProcesses: boolean } {
+    const survey = { isWanted: false, limit: Number.POSITIVE_INFINITY, watchesProcesses: false };
+    for (const demand of this.demands) {
+      survey.watchesProcesses ||= demand.watchesProcesses;
+      if (demand.limit <= now) continue;
+      survey.limit = Math.min(survey.limit, demand.limit);
+      survey.isWanted ||= next <= demand.limit || demand.wantsLimit;
+    }
+    return survey;
+  }
+}
