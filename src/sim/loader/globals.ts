@@ -1,10 +1,11 @@
 import { currentProcess } from '../node/current-process.js';
 import { hostRealm } from '../node/host-realm.js';
+import type { LoadHost } from './entry.js';
 
 type Key = string | symbol;
 
-/** What each process has put on the global object. */
-const ownGlobals = new WeakMap<object, object>();
+/** What each process has put on the global object. It leads to the app's modules, so each start drops those of the dead. */
+const ownGlobals = new Map<object, object>();
 /** For each accessor that `redirect` has made, the property as the test sees it. */
 const outsideProperties = new WeakMap<object, { descriptor: PropertyDescriptor | undefined }>();
 
@@ -58,7 +59,8 @@ export class Globals {
   readonly object: object;
   private readonly assigned = new Set<Key>();
 
-  constructor(process: object) {
+  constructor(process: LoadHost) {
+    for (const other of ownGlobals.keys()) if (!(other as LoadHost).isAlive) ownGlobals.delete(other);
     const own = {};
     ownGlobals.set(process, own);
     const define = (key: Key, descriptor: PropertyDescriptor) => {

@@ -1,6 +1,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { onTestFinished } from 'vitest';
 
 export const repository = join(import.meta.dirname, '..', '..', '..');
@@ -30,4 +32,14 @@ export function fakeHost() {
       return () => holds.delete(hold);
     },
   };
+}
+
+/** In bytes, with all garbage collected. */
+export async function heapUsed() {
+  setFlagsFromString('--expose-gc');
+  for (let round = 0; round < 3; round++) {
+    await new Promise(setImmediate);
+    runInNewContext('gc')();
+  }
+  return process.memoryUsage().heapUsed;
 }

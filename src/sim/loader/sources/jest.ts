@@ -83,16 +83,19 @@ class JestSource extends NodeSource {
   protected override compileFile(path: string): Unit {
     // Babel would turn these into CommonJS, which has no import.meta and no top-level await.
     if (isJavaScript(path) && (isInPackage(path) || declaredFormat(path) === 'module')) return super.compileFile(path);
-    const code = this.runtime.transformFile?.(path) ?? this.runtime.transformCache?.transform(path);
-    if (code === undefined)
-      throw new KafkaDoubleError(`This version of Jest cannot compile ${path} for run(). Use Jest 29 or 30`);
     try {
-      return this.compiler.compile(code, path, 'either');
+      return this.compiler.compile(this.transform(path), path, 'either');
     } catch (cause) {
-      if (!isTypeScript(path)) throw cause;
+      if (!isTypeScript(path) || (cause as Error).name !== 'SyntaxError') throw cause;
       const advice = 'Give Jest a transform that compiles it to CommonJS, such as ts-jest or @swc/jest';
-      throw new KafkaDoubleError(`Jest has not compiled ${path}: ${(cause as Error).message}. ${advice}`, { cause });
+      throw new KafkaDoubleError(`Jest has not compiled ${path}. ${advice}.\n${(cause as Error).message}`, { cause });
     }
+  }
+
+  private transform(path: string): string {
+    const code = this.runtime.transformFile?.(path) ?? this.runtime.transformCache?.transform(path);
+    if (code !== undefined) return code;
+    throw new KafkaDoubleError(`This version of Jest cannot compile ${path} for run(). Use Jest 29 or 30`);
   }
 }
 

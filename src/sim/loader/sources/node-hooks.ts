@@ -36,7 +36,7 @@ function load(given, context, next) {
   const { url, format } = unpack(given);
   if (!url.startsWith('file:') || /\\/node_modules\\/|\\.(json|node)$/.test(url)) return answer({ url });
   return then(next(url, { ...context, format }), ({ format, source }) => {
-    const isCompiled = source != null && (format === 'module' || (format === 'commonjs' && !/\\.[cm]?tsx?$/.test(url)));
+    const isCompiled = source != null && (format === 'module' || format === 'commonjs');
     return answer(isCompiled ? { url, format, code: Buffer.from(source).toString() } : { url });
   });
 }
@@ -49,8 +49,7 @@ let hasHooks: boolean | undefined;
 export function hasLoaderHooks(): boolean {
   const { execArgv, env } = hostRealm.process;
   hasHooks ??=
-    hostRealm === globalThis &&
-    ('.ts' in NodeModule._extensions || /--(import|(experimental-)?loader)\b/.test(`${execArgv} ${env.NODE_OPTIONS}`));
+    hostRealm === globalThis && /--(import|(experimental-)?loader)\b/.test(`${execArgv} ${env.NODE_OPTIONS}`);
   return hasHooks;
 }
 

@@ -7,7 +7,7 @@ import { memo, memoAsync } from '../memo.js';
 import { declaredFormat, isInPackage, isShared, isTypeScript } from '../packages.js';
 import type { Awaitable, SharedUnit, Source, Unit } from '../unit.js';
 import { hasLoaderHooks, loadThroughHooks } from './node-hooks.js';
-import { transpile } from './node-typescript.js';
+import { fromRequireHook, hasRequireHook, stripTypes } from './node-transforms.js';
 
 const CONDITIONS = ['node', 'import', 'module-sync', 'node-addons'];
 
@@ -62,7 +62,9 @@ export class NodeSource implements Source {
     return memoAsync(this.hooked, `${parent}\n${specifier}`, async () => {
       const { url, code, format } = await loadThroughHooks(specifier, pathToFileURL(parent).href);
       const { id, path } = locate(url);
-      if (code === undefined || isShared(path)) return this.unitAt(id, path);
+      // `require` and `import` must find one copy of CommonJS.
+      const isRequirable = format === 'commonjs' && hasRequireHook(path);
+      if (code === undefined || isRequirable || isShared(path)) return this.unitAt(id, path);
       return memo(this.hookedUnits, id, () => ({ ...this.compiler.compile(code, path, format), id }));
     });
   }
@@ -89,9 +91,10 @@ export class NodeSource implements Source {
   }
 
   protected compileFile(path: string): Unit {
-    if (!isTypeScript(path)) return this.compiler.compile(readFileSync(path, 'utf8'), path);
-    const { code, isFromHook } = transpile(path);
-    return this.compiler.compile(code, path, isFromHook ? 'either' : declaredFormat(path));
+    const isForNodeAlone = !isTypeScript(path) && (isInPackage(path) || declaredFormat(path) === 'module');
+    const hooked = isForNodeAlone ? undefined : fromRequireHook(path);
+    if (hooked !== undefined) return this.compiler.compile(hooked, path, 'either');
+    return this.compiler.compile(isTypeScript(path) ? stripTypes(path) : readFileSync(path, 'utf8'), path);
   }
 
   protected shared(path: string): SharedUnit {

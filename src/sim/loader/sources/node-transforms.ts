@@ -7,8 +7,12 @@ import { NodeModule } from '../host.js';
 const ADVICE =
   'Run the tests under Vitest, under Jest with a transform, or with `node --import tsx`, or give the built file';
 
-/** What a require hook such as tsx's or ts-node's would have Node compile. */
-function fromRequireHook(path: string): string | undefined {
+export function hasRequireHook(path: string): boolean {
+  return extname(path) in NodeModule._extensions;
+}
+
+/** What a require hook such as tsx's, ts-node's or Babel's would have Node compile. */
+export function fromRequireHook(path: string): string | undefined {
   const hook = NodeModule._extensions[extname(path)];
   if (!hook) return undefined;
   let compiled: string | undefined;
@@ -24,7 +28,8 @@ function fromRequireHook(path: string): string | undefined {
   return compiled;
 }
 
-function stripTypes(path: string): string {
+/** As Node would, where it does. */
+export function stripTypes(path: string): string {
   const { process } = hostRealm;
   const mode = (process.features as { typescript?: string | false }).typescript;
   if (!mode || !NodeModule.stripTypeScriptTypes || path.endsWith('x')) {
@@ -42,10 +47,4 @@ function stripTypes(path: string): string {
   } finally {
     Object.defineProperty(process, 'emitWarning', emitWarning);
   }
-}
-
-/** A TypeScript file as JavaScript, by the means that Node has without waiting. */
-export function transpile(path: string): { code: string; isFromHook: boolean } {
-  const code = fromRequireHook(path);
-  return code === undefined ? { code: stripTypes(path), isFromHook: false } : { code, isFromHook: true };
 }

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { startKafka } from '../../../src/index.js';
+import { heapUsed, project } from './support.mjs';
+
+const STARTS = 100;
+const BYTES_PER_START = 50_000;
+
+/** Each start holds 0.8 MB in each of four places. */
+const FILES = {
+  'main.ts': `
+    import 'kafkajs';
+    import { ballast } from './ballast.cjs';
+    export const kept = ballast();
+    globalThis.singleton ??= ballast();
+    await import('./lazy.mjs');
+    setInterval(() => kept, 1000);`,
+  'ballast.cjs': 'exports.ballast = () => new Array(100_000).fill(0.5); exports.kept = exports.ballast();',
+  'lazy.mjs': "import { ballast } from './ballast.cjs'; export const kept = ballast();",
+};
+
+test('the modules of a start are freed', async () => {
+  const cwd = project(FILES, ['kafkajs']);
+  const heapAfter = async (starts) => {
+    for (let start = 0; start < starts; start++) {
+      const kafka = await startKafka();
+      expect((await kafka.run('main.ts', { cwd }).result()).kept).toHaveLength(100_000);
+      await kafka.stop();
+    }
+    return heapUsed();
+  };
+  const before = await heapAfter(20);
+  expect(((await heapAfter(STARTS)) - before) / STARTS).toBeLessThan(BYTES_PER_START);
+});
