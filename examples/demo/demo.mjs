@@ -1,56 +1,42 @@
 import assert from 'node:assert/strict';
 import { styleText } from 'node:util';
-import { startKafka } from 'kafka-double';
-import * as atLeastOnce from './at-least-once.mjs';
-import * as transactional from './transactional.mjs';
-
-process.env.KAFKAJS_NO_PARTITIONER_WARNING = '1';
+import { ExplorationError, explore } from 'kafka-double';
 
 const ORDERS = ['ada', 'bob', 'eve'];
-const SESSION_TIMEOUT_MS = 30_000;
+const options = { target: 'double', topics: { orders: {}, invoices: {} } };
 
 const say = (label, text) => console.log(`  ${label.padEnd(10)}${text}`);
 const paint = (style, text) => (process.stdout.isTTY ? styleText(style, text) : text);
-const keysOf = async (topic, options) => (await topic.records(options)).map(({ key }) => key);
 
-/** Crashes an app once the broker has its second invoice, restarts it, and gives the invoices in the end. */
-async function billThroughCrash(title, { startBilling }) {
-  console.log(`\n${paint('bold', title)}`);
-  const kafka = await startKafka({ target: 'double', topics: { orders: {}, invoices: {} } });
-  try {
-    await kafka.topic('orders').append(ORDERS.map((key) => ({ key, value: { total: 5 } })));
-    say('orders', ORDERS.join(' '));
-
-    kafka.onResponse('Produce', { topic: 'invoices', skip: 1 }).crash();
-    const app = kafka.run(({ brokers }) => startBilling(brokers), { name: 'billing' });
-    assert.equal(await app.exited(), null, 'The app should have crashed');
-    say('crash', `after writing the invoice for ${ORDERS[1]}, before committing its offset`);
-
-    const [clusterStart, realStart] = [kafka.clock.now(), performance.now()];
-    await app.restart();
-    await kafka.group('billing').ready();
-    const [clusterMs, realMs] = [kafka.clock.now() - clusterStart, performance.now() - realStart];
-    assert.ok(clusterMs > SESSION_TIMEOUT_MS - 1000, "The dead member's session should have run out");
-    say(
-      'restart',
-      `the dead member's session ran out: ${Math.round(clusterMs / 1000)} s of cluster time in ${Math.round(realMs)} ms`,
-    );
-
-    await kafka.settle();
-    const invoices = kafka.topic('invoices');
-    return { committed: await keysOf(invoices), written: await keysOf(invoices, { isolation: 'read_uncommitted' }) };
-  } finally {
-    await kafka.stop();
-  }
+async function billsEachOrderOnce(kafka) {
+  await kafka.topic('orders').append(ORDERS.map((key) => ({ key, value: { total: 5 } })));
+  kafka.run(new URL('./billing/main.mjs', import.meta.url), { name: 'billing' });
+  await kafka.group('billing').ready();
+  await kafka.settle();
+  const invoices = (await kafka.topic('invoices').records()).map(({ key }) => key).join(' ');
+  if (invoices !== ORDERS.join(' ')) throw new Error(invoices);
 }
 
-const plain = await billThroughCrash('A kafkajs app that writes, then commits (at-least-once.mjs)', atLeastOnce);
-assert.deepEqual(plain.committed, ['ada', 'bob', 'bob', 'eve']);
-say('invoices', `${plain.committed.join(' ')}  ${paint('red', '✗ a duplicate: bob was billed twice')}`);
+/** Explores, shows the failure, and gives it. */
+async function findFailure(title, replay) {
+  console.log(`\n${paint('bold', title)}`);
+  const start = performance.now();
+  const error = await explore(billsEachOrderOnce, { ...options, replay }).catch((thrown) => thrown);
+  assert.ok(error instanceof ExplorationError, error instanceof Error ? error : 'The bug should have been found');
+  const { runs, failures } = error.report;
+  say('runs', `${runs} in ${Math.round(performance.now() - start)} ms`);
+  say('fault', failures[0].faults.join(', '));
+  say('orders', ORDERS.join(' '));
+  say('invoices', `${failures[0].error.message}  ${paint('red', '✗ billed twice')}`);
+  return failures[0];
+}
 
-const atomic = await billThroughCrash('The same app with a transaction (transactional.mjs)', transactional);
-assert.deepEqual(atomic, { committed: ORDERS, written: plain.committed });
-say(
-  'invoices',
-  `${atomic.committed.join(' ')}  ${paint('green', "✓ exactly once: bob's first invoice was aborted")}\n`,
+const found = await findFailure('Exploring a kafkajs service, started from examples/demo/billing/main.mjs');
+assert.equal(found.error.message, 'ada ada bob eve');
+say('token', found.replay);
+
+const replayed = await findFailure('Replaying that token', found.replay);
+assert.deepEqual([replayed.faults, replayed.error.message], [found.faults, found.error.message]);
+console.log(
+  '\nThe service keeps the orders that it has billed in a Set (billing/orders.mjs), and a crash empties it.\n',
 );
