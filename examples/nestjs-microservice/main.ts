@@ -1,23 +1,26 @@
 import 'reflect-metadata';
-import { Module, type Type } from '@nestjs/common';
+import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ClientsModule, type MicroserviceOptions, Transport } from '@nestjs/microservices';
+import * as buggy from './buggy.js';
+import * as corrected from './corrected.js';
 
-export async function bootstrap(controller: Type, brokers: string[]): Promise<void> {
-  @Module({
-    imports: [
-      ClientsModule.register([
-        { name: 'KAFKA', transport: Transport.KAFKA, options: { client: { brokers }, producerOnlyMode: true } },
-      ]),
-    ],
-    controllers: [controller],
-  })
-  class BillingModule {}
+const brokers = (process.env.KAFKA_BROKERS ?? 'localhost:9092').split(',');
+const { BillingController } = process.env.VERSION === 'buggy' ? buggy : corrected;
 
-  const app = await NestFactory.createMicroservice<MicroserviceOptions>(BillingModule, {
-    transport: Transport.KAFKA,
-    options: { client: { brokers }, consumer: { groupId: 'billing' }, subscribe: { fromBeginning: true } },
-    logger: false,
-  });
-  await app.listen();
-}
+@Module({
+  imports: [
+    ClientsModule.register([
+      { name: 'KAFKA', transport: Transport.KAFKA, options: { client: { brokers }, producerOnlyMode: true } },
+    ]),
+  ],
+  controllers: [BillingController],
+})
+class BillingModule {}
+
+const app = await NestFactory.createMicroservice<MicroserviceOptions>(BillingModule, {
+  transport: Transport.KAFKA,
+  options: { client: { brokers }, consumer: { groupId: 'billing' }, subscribe: { fromBeginning: true } },
+  logger: false,
+});
+await app.listen();
