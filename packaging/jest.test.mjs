@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { expectEntryFilesToRun } from './support/entry-files.mjs';
 import { checkOutcomes, readOutcomes } from './support/outcomes.mjs';
 import { Project } from './support/project.mjs';
 import { expectBugFound, required, withRunner } from './support/readme.mjs';
@@ -32,6 +33,10 @@ describe.each([
   });
 
   checkOutcomes(() => outcomes, OWN_CASES);
+
+  test.each([20, 26])('runs entry files on Node %i', (node) =>
+    expectEntryFilesToRun(project, 'jest', { node, apps: ['none'] }),
+  );
 
   test("runs the README's first example", async () => {
     project.write('readme.cases.cjs', required(withRunner('')));

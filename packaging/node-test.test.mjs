@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { expectEntryFilesToRun } from './support/entry-files.mjs';
 import { checkOutcomes, readOutcomes } from './support/outcomes.mjs';
 import { Project } from './support/project.mjs';
 import { expectWorkingTypes } from './support/types.mjs';
@@ -25,6 +26,10 @@ describe.each([20, 24])('node:test on Node %i', (node) => {
   });
 
   checkOutcomes(() => outcomes, OWN_CASES);
+
+  test.each(node === 20 ? [20] : [node, 26])('runs entry files on Node %i', (node) =>
+    expectEntryFilesToRun(project, 'node', { node, apps: node === 20 ? ['none'] : ['typed', 'none'] }),
+  );
 
   test('skips what the target cannot do', () => {
     expect(outcomes.output).toMatch(/is skipped .*# The option "now" is not possible on the jvm target/);

@@ -1,4 +1,5 @@
 import { beforeAll, describe, test } from 'vitest';
+import { expectEntryFilesToRun } from './support/entry-files.mjs';
 import { checkOutcomes, readOutcomes } from './support/outcomes.mjs';
 import { Project } from './support/project.mjs';
 import { expectBugFound, withRunner } from './support/readme.mjs';
@@ -41,6 +42,13 @@ describe.each([
 
     checkOutcomes(() => outcomes, OWN_CASES);
   });
+
+  test.each([
+    ['forks', node],
+    ['threads', 26],
+  ])('runs entry files in %s on Node %i', (pool, node) =>
+    expectEntryFilesToRun(project, 'vitest', { node, apps: ['typed'], flags: [`--pool=${pool}`] }),
+  );
 
   test("runs the README's first example", async () => {
     project.write(

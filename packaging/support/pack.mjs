@@ -20,7 +20,7 @@ async function snapshot(directory) {
 
 /** Packs once for all tests. They work outside the repository, where none of its dependencies can be found. */
 export default async function pack({ provide }) {
-  provide('nodes', { 20: nodeOf(20), 24: nodeOf(24) });
+  provide('nodes', { 20: nodeOf(20), 24: nodeOf(24), 26: nodeOf(26) });
   const workspace = realpathSync(mkdtempSync(join(tmpdir(), 'kafka-double-package-')));
   const cleanUp = () => rmSync(workspace, { recursive: true, force: true });
   try {

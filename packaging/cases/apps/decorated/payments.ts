@@ -1,0 +1,7 @@
+let charges = 0;
+
+export class Payments {
+  charge(): number {
+    return ++charges;
+  }
+}

@@ -1,0 +1,3 @@
+let count = 0;
+
+module.exports = () => ++count;

@@ -1,0 +1,3 @@
+import { charge } from './payments.js';
+
+export const paid = charge();

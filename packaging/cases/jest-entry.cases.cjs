@@ -1,0 +1,2 @@
+const mockPayments = () => jest.doMock('./apps/esm/payments.js', () => ({ charge: () => 'mock' }));
+require('./entry-files.cjs')({ test, expect, mockPayments });
