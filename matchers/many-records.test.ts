@@ -70,7 +70,8 @@ describe('the index and the searches agree with trying everything', () => {
 
   test.for([
     ['any', loosenings],
-    ['whole values', [loosenings[2]]],
+    ['value', [loosenings[2]]],
+    ['key', [loosenings[1]]],
   ])('for %s expectations', ([, styles]) => {
     const row = fc.tuple(record, fc.constantFrom(...styles), fc.nat(9));
     const property = fc.property(fc.array(row, { maxLength: 9, size: 'max' }), (rows) => {
@@ -102,16 +103,17 @@ describe('comparisons grow with the number of records', () => {
   const values = (records) => records.map(({ value }) => ({ value }));
   const mark = (partition, value) => ({ partition, value });
   const same = (records, expect = (list) => values(reinterleaved(list))) => [records, expect(records)];
-  const coin = (count) => {
+  const drawn = (count, from, partitions) => {
     const random = new Random(2);
-    return spread(count, () => random.pick(['ok', 'retry']));
+    return spread(count, () => random.pick(from), partitions);
   };
   const pairs = (count) => spread(count - (count % 6), (at) => (at % 6 < 3 ? 'start' : 'end'));
 
   const CASES = {
     'distinct records': [true, (n) => same(distinct(n))],
     'alike records': [true, (n) => same(alike(n, 12))],
-    'two values at random': [true, (n) => same(coin(n))],
+    'two values at random': [true, (n) => same(drawn(n, ['ok', 'retry']))],
+    'a rare value among alike ones': [true, (n) => same(drawn(n, [...Array(30).fill('ok'), 'failed'], 12))],
     'alike records between marks': [true, (n) => same(spread(n, (at) => (at % 100 ? 'ok' : `mark ${at}`)))],
     'starts and ends': [true, (n) => same(pairs(n))],
     'matchers that cannot be looked up': [
@@ -184,6 +186,12 @@ describe('comparisons grow with the number of records', () => {
       RecordComparer.prototype.matches = matches;
     }
   }
+
+  test('and where that is too few to decide, it says so', async () => {
+    const records = drawn(5000, [...'abcde'], 12);
+    await expect(judge(toHaveRecords, same(records))).rejects.toThrow('Name the partition in each expected record');
+    expect((await judge(toHaveRecords, same(records, reinterleaved))).verdict).toBe(true);
+  });
 
   test.for(Object.entries(CASES))('for %s', async ([, [wanted, make, matcher = toHaveRecords]]) => {
     for (const count of [2000, 20_000]) {
