@@ -11,6 +11,8 @@ import { vitestSource } from './sources/vitest.js';
 /** What loading needs from the process that it is for. */
 export interface LoadHost {
   readonly isAlive: boolean;
+  /** Resolves once it has ended and can cause nothing more. */
+  readonly gone: { readonly promise: Promise<unknown> };
   /** Keeps the clock still, and the process alive, until what it returns is called. `name` completes "waiting for …". */
   hold(name: string): () => void;
 }

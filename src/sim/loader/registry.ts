@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { KafkaDoubleError } from '../../base/errors.js';
 import { outsideProcesses } from '../node/current-process.js';
 import { realTimers } from '../time/real-time.js';
+import { Builtins } from './builtins.js';
 import { createModuleSystem } from './commonjs.js';
 import { IMPORT, redirectImportsInText } from './compile/syntax.js';
 import type { LoadHost } from './entry.js';
@@ -18,10 +19,11 @@ import type { CommonJsUnit, EsUnit, Importer, Linker, Namespace, Source, Unit } 
 const never = () => new Promise<never>(() => {});
 const nextTurn = () => new Promise((resolve) => realTimers.setImmediate(resolve));
 
-/** The modules of one start. Nothing outside refers to it, so it is freed with the process. */
+/** The modules of one start. Nothing of the loader's refers to them once the process is gone. */
 export class Registry implements Evaluator {
   private readonly records = new Map<string, ModuleRecord>();
   private readonly globals: Globals;
+  private readonly builtins: Builtins;
   private readonly Module: ReturnType<typeof createModuleSystem>;
   private mainId: string | undefined;
   /** Settles when the latest import has had its turn. */
@@ -32,6 +34,8 @@ export class Registry implements Evaluator {
     private readonly host: LoadHost,
   ) {
     this.globals = new Globals(host);
+    this.builtins = new Builtins(host);
+    outsideProcesses(() => void host.gone.promise.then(() => this.dispose()));
     const required = (path: string) => this.records.get(path)?.unit ?? source.required(path);
     this.Module = createModuleSystem(Object.create(source, { required: { value: required } }), (unit, module) =>
       this.evaluateInto(unit, module),
@@ -68,7 +72,14 @@ export class Registry implements Evaluator {
     if (unit.format !== 'shared') {
       return this.Module.obtain(unit.path, null, (module) => this.evaluateInto(unit, module)).exports;
     }
-    return unit.id === 'node:module' ? this.Module : outsideProcesses(unit.exports);
+    if (unit.id === 'node:module') return this.Module;
+    const exports = outsideProcesses(unit.exports);
+    return unit.id.startsWith('node:') ? this.builtins.view(unit.id, exports) : exports;
+  }
+
+  private dispose(): void {
+    this.globals.dispose();
+    this.builtins.dispose();
   }
 
   /**

@@ -1,4 +1,6 @@
+import { hasSubscribers } from 'node:diagnostics_channel';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import http from 'node:http';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -130,7 +132,37 @@ describe('each start has its own', () => {
     const apps = ['a', 'b'].map((WHO) => kafka.run('main.cjs', { cwd, env: { WHO } }));
     for (const app of apps) await app.exited();
     expect(seen).toEqual(['a', 'b'].map((who) => [1, who, 1, 'function']));
-    expect([globalThis.pool, globalThis.logger, globalThis.fetch]).toEqual([{ users: 7 }, undefined, fetch]);
+    expect([globalThis.pool, 'logger' in globalThis, globalThis.fetch]).toEqual([{ users: 7 }, false, fetch]);
+  });
+
+  test("wrappers of Node's functions and timers, and subscriptions to its channels", async () => {
+    const cwd = project({
+      'main.cjs': `
+        const { WHO } = process.env;
+        const wrap = (owner, key) => {
+          const original = owner[key];
+          owner[key] = Object.assign((...args) => original(...args), { by: (original.by ?? '') + WHO });
+        };
+        wrap(require('http'), 'request');
+        wrap(globalThis, 'setTimeout');
+        const { channel, tracingChannel } = require('diagnostics_channel');
+        channel('orders').subscribe((from) => seen.push(WHO + ' heard ' + from));
+        tracingChannel('calls').subscribe({ start: ({ from }) => seen.push(WHO + ' traced ' + from) });
+        setTimeout(() => {
+          channel('orders').publish(WHO);
+          tracingChannel('calls').traceSync(() => {}, { from: WHO });
+          seen.push([require('node:http').request.by, setTimeout.by, global.setTimeout.by].join());
+        }, 60_000);`,
+    });
+    const seen = watch();
+    const kafka = await cluster();
+    const apps = ['a', 'b'].map((WHO) => kafka.run('main.cjs', { cwd, env: { WHO } }));
+    for (const app of apps) await app.exited({ timeout: '2m' });
+    expect(seen).toEqual(
+      ['a', 'b'].flatMap((who) => [`${who} heard ${who}`, `${who} traced ${who}`, [who, who, who].join()]),
+    );
+    expect([http.request.by, setTimeout.by]).toEqual([undefined, undefined]);
+    expect(hasSubscribers('orders')).toBe(false);
   });
 
   test('version of a file that the test has edited', async () => {

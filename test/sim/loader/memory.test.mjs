@@ -5,14 +5,19 @@ import { heapUsed, project } from './support.mjs';
 const STARTS = 100;
 const BYTES_PER_START = 50_000;
 
-/** Each start holds 0.8 MB in each of four places. */
+/** Each start holds 0.8 MB in each of four places, and gives Node ways to reach them. */
 const FILES = {
   'main.ts': `
     import 'kafkajs';
+    import { AsyncLocalStorage, createHook } from 'node:async_hooks';
+    import { PerformanceObserver } from 'node:perf_hooks';
     import { ballast } from './ballast.cjs';
     export const kept = ballast();
     globalThis.singleton ??= ballast();
     await import('./lazy.mjs');
+    Object.assign(new AsyncLocalStorage(), { kept }).run(1, () => {});
+    createHook({ destroy: () => kept }).enable();
+    new PerformanceObserver(() => kept).observe({ entryTypes: ['mark'] });
     setInterval(() => kept, 1000);`,
   'ballast.cjs': 'exports.ballast = () => new Array(100_000).fill(0.5); exports.kept = exports.ballast();',
   'lazy.mjs': "import { ballast } from './ballast.cjs'; export const kept = ballast();",

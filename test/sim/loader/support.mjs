@@ -25,6 +25,7 @@ export function fakeHost() {
   const holds = new Set();
   return {
     isAlive: true,
+    gone: { promise: new Promise((resolve) => onTestFinished(resolve)) },
     holds,
     hold(name) {
       const hold = { name };
