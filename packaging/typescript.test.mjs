@@ -29,9 +29,9 @@ test('ts-node loads an entry file', () =>
   }));
 
 test.each([
-  ['ts-jest', { tsconfig: TSCONFIG }],
-  ['@swc/jest', SWC],
-])('%s loads an entry file', (transformer, options) => {
+  ['ts-jest', { tsconfig: TSCONFIG }, ['decorated']],
+  ['@swc/jest', SWC, ['decorated', 'typed']],
+])('%s loads an entry file', (transformer, options, apps) => {
   const config = {
     setupFilesAfterEnv: ['kafka-double/jest'],
     testMatch: ['**/*.cases.cjs'],
@@ -41,7 +41,7 @@ test.each([
     cacheDirectory: project.path('cache'),
   };
   const flags = ['--config', JSON.stringify(config)];
-  return expectEntryFilesToRun(project, 'jest', { node: 24, apps: ['decorated'], flags });
+  return expectEntryFilesToRun(project, 'jest', { node: 24, apps, flags });
 });
 
 test("Vitest's plugins and aliases load an entry file", () => {

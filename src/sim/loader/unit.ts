@@ -42,6 +42,8 @@ export interface EsUnit extends Located {
   /** The specifiers of dynamic imports, where they are literals. */
   readonly lazyRequests: readonly string[];
   readonly hasTopLevelAwait: boolean;
+  /** Where the file's code starts in the text that was compiled. */
+  readonly offset: number;
   /** Vite compiled it, so it has `require`, `module` and `import.meta.env` too, as under Vitest. */
   readonly isFromVite: boolean;
 }

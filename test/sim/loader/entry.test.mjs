@@ -204,6 +204,37 @@ describe('the test and the app share', () => {
     vi.doUnmock(join(cwd, 'pay.ts'));
     expect(await result()).toBe('real');
   });
+
+  test("a mock of a package or of Node's, and a module that is spied on", async () => {
+    const cwd = project(
+      {
+        'main.ts': `
+          import { hostname } from 'node:os';
+          import { Kafka } from 'kafkajs';
+          import { charge } from './pay';
+          export const result = [hostname(), Kafka, charge()];`,
+        'pay.ts': 'let count = 0; export const charge = () => ++count;',
+      },
+      ['kafkajs'],
+    );
+    vi.doMock('node:os', () => ({ hostname: () => 'mock' }));
+    vi.doMock('kafkajs', () => ({ Kafka: 'mock' }));
+    vi.doMock(join(cwd, 'pay.ts'), { spy: true });
+    onTestFinished(() => ['node:os', 'kafkajs'].forEach((name) => void vi.doUnmock(name)));
+    const kafka = await cluster();
+    for (const count of [1, 2])
+      expect((await kafka.run('main.ts', { cwd }).result()).result).toEqual(['mock', 'mock', count]);
+    expect((await import(join(cwd, 'pay.ts'))).charge).toHaveBeenCalledTimes(2);
+  });
+
+  test("graceful-fs, whose cache of the directory is not the app's", async () => {
+    const files = { 'main.cjs': "require('graceful-fs'); module.exports = process.cwd();" };
+    const kafka = await cluster();
+    for (const cwd of [project(files, ['graceful-fs']), project(files, ['graceful-fs'])]) {
+      expect(await kafka.run('main.cjs', { cwd }).result()).toBe(cwd);
+    }
+    expect(process.cwd()).toBe(repository);
+  });
 });
 
 describe('loading', () => {

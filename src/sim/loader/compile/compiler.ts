@@ -72,6 +72,7 @@ export class Compiler {
       factory,
       assignedGlobals: globalsAssignedIn(code),
       isFromVite,
+      offset: head.length + 1,
       ...facts,
     };
   }

@@ -13,9 +13,17 @@ interface Runtime {
   readonly _environment: { getVmContext(): Context };
   requireModuleOrMock(from: string, request: string): unknown;
   /** Jest 29, and early releases of 30. */
-  transformFile?(path: string): string;
-  readonly transformCache?: { transform(path: string): string };
+  transformFile?(path: string, options?: object): string;
+  readonly transformCache?: { transform(path: string, options?: object): string };
 }
+
+const AS_ES_MODULE = {
+  isInternalModule: false,
+  supportsDynamicImport: true,
+  supportsExportNamespaceFrom: true,
+  supportsStaticESM: true,
+  supportsTopLevelAwait: true,
+};
 
 /** The runtime of this test file is the one that answers its `require`. */
 function findRuntime(): Runtime | undefined {
@@ -87,13 +95,14 @@ class JestSource extends NodeSource {
       return this.compiler.compile(this.transform(path), path, 'either');
     } catch (cause) {
       if (!isTypeScript(path) || (cause as Error).name !== 'SyntaxError') throw cause;
-      const advice = 'Give Jest a transform that compiles it to CommonJS, such as ts-jest or @swc/jest';
+      const advice = 'Give Jest a transform for it, such as ts-jest or @swc/jest';
       throw new KafkaDoubleError(`Jest has not compiled ${path}. ${advice}.\n${(cause as Error).message}`, { cause });
     }
   }
 
   private transform(path: string): string {
-    const code = this.runtime.transformFile?.(path) ?? this.runtime.transformCache?.transform(path);
+    const options = declaredFormat(path) === 'module' ? AS_ES_MODULE : undefined;
+    const code = this.runtime.transformFile?.(path, options) ?? this.runtime.transformCache?.transform(path, options);
     if (code !== undefined) return code;
     throw new KafkaDoubleError(`This version of Jest cannot compile ${path} for run(). Use Jest 29 or 30`);
   }

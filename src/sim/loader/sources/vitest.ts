@@ -71,6 +71,7 @@ class VitestSource extends NodeSource {
       if (isCommonJs) return this.compiler.compile(code, path, 'commonjs');
       this.inlined.add(path);
       const unit = this.compiler.compileVite(code, path, module.id);
+      prepareCoverage(module.id, code, unit.offset);
       return { ...unit, id: query === undefined ? path : `${path}?${query}` };
     });
   }
@@ -100,6 +101,17 @@ class VitestSource extends NodeSource {
       exports: () => namespace,
     };
   }
+}
+
+/** Vitest's coverage must learn where V8's ranges start, and Istanbul's counters must not be one start's own global. */
+function prepareCoverage(id: string, code: string, startOffset: number): void {
+  const vitest = globalThis as {
+    __vitest_worker__?: { moduleExecutionInfo?: Map<string, object> };
+    __VITEST_COVERAGE__?: object;
+  };
+  const executions = vitest.__vitest_worker__?.moduleExecutionInfo;
+  if (!executions?.has(id)) executions?.set(id, { startOffset, duration: 0, selfTime: 0 });
+  if (code.includes('__VITEST_COVERAGE__')) vitest.__VITEST_COVERAGE__ ??= {};
 }
 
 const sources = new WeakMap<object, Source>();
