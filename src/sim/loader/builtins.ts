@@ -2,7 +2,7 @@ import type * as AsyncHooks from 'node:async_hooks';
 import type * as Diagnostics from 'node:diagnostics_channel';
 import type * as PerfHooks from 'node:perf_hooks';
 import { currentProcess } from '../node/current-process.js';
-import { SplitProperty, type SplitRule } from '../node/split-property.js';
+import { SplitProperty } from '../node/split-property.js';
 import type { LoadHost } from './entry.js';
 import { memo } from './memo.js';
 
@@ -10,18 +10,6 @@ type Listener = (...args: never[]) => unknown;
 
 /** Tracing and retry libraries wrap the functions of these. Each start would otherwise wrap what the last one left. */
 const INSTRUMENTED = /^node:(https?|http2|net|tls|dns|fs|fs\/promises|child_process)$/;
-
-const WRAPPED_IN_PROCESS: Record<string, SplitRule> = {
-  // The other way to those modules, which the same libraries wrap.
-  getBuiltinModule: { inside: (_, outside) => outside() },
-  // graceful-fs is shared, and puts a cache of the test's directory here.
-  cwd: {
-    inside:
-      ({ state }) =>
-      () =>
-        state.directory.path,
-  },
-};
 
 /** Reads what `target` holds now, unless that key has been written here. */
 function overlay<T extends object>(target: T, own: Partial<T> = {}): T {
@@ -51,11 +39,10 @@ export class Builtins {
   private readonly guards = new WeakMap<object, object>();
 
   constructor(private readonly process: LoadHost) {
-    for (const [key, rule] of Object.entries(WRAPPED_IN_PROCESS)) {
-      const split = SplitProperty.for(globalThis.process, key, rule);
-      split.acquire();
-      this.disposals.push(() => split.release());
-    }
+    // The other way to these modules, which the same libraries wrap.
+    const split = SplitProperty.for(globalThis.process, 'getBuiltinModule', { inside: (_, outside) => outside() });
+    split.acquire();
+    this.disposals.push(() => split.release());
   }
 
   /** `id` starts with `node:`. */

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { contextSwitches } from '../../node/current-process.js';
 import { Compiler } from '../compile/compiler.js';
 import { importMetaResolve, NodeModule } from '../host.js';
 import { memo, memoAsync } from '../memo.js';
@@ -23,6 +24,11 @@ function conditions(): Set<string> {
 function versionOf(path: string): string {
   const stats = isInPackage(path) || path.startsWith('data:') ? undefined : statSync(path, { throwIfNoEntry: false });
   return stats ? `${stats.mtimeMs} ${stats.size}` : '';
+}
+
+/** What a shared package or a compiler patches as it loads, as graceful-fs does `process.cwd`, is not the app's doing. */
+function asTestCode<T>(task: () => T): T {
+  return contextSwitches.within(undefined, task);
 }
 
 /** Modules as Node finds them, with the require hooks and loader hooks that it was started with. */
@@ -51,7 +57,7 @@ export class NodeSource implements Source {
     if (known?.version === '') return known.unit;
     const version = isBuiltin(path) ? '' : versionOf(path);
     if (known?.version === version) return known.unit;
-    const unit = this.read(path);
+    const unit = asTestCode(() => this.read(path));
     this.units.set(path, { version, unit });
     return unit;
   }
@@ -102,7 +108,13 @@ export class NodeSource implements Source {
     const require = createRequire(isBuiltin(path) ? __filename : path);
     const id = isBuiltin(path) ? path.replace(/^(node:)?/, 'node:') : path;
     const isNamespace = !isBuiltin(path) && !path.endsWith('.node') && declaredFormat(path) === 'module';
-    return { format: 'shared', id, path, isNamespace, exports: () => require(path) };
+    return {
+      format: 'shared',
+      id,
+      path,
+      isNamespace,
+      exports: () => (isBuiltin(path) ? require(path) : asTestCode(() => require(path))),
+    };
   }
 
   private unitAt(id: string, path: string): Unit {
