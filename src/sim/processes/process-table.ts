@@ -22,6 +22,7 @@ export interface PendingTimer {
   readonly process: string;
   readonly delayMs: number;
   readonly dueInMs: number;
+  readonly isRealTime: boolean;
   /** Whether it has fired, or was cleared or set again. */
   isOver(): boolean;
 }
@@ -117,6 +118,7 @@ export class ProcessTable {
         return {
           process: process.name,
           delayMs,
+          isRealTime: process.livesInRealTime || !this.host.clock.skips,
           dueInMs: dueAt - process.time.now(),
           isOver: () => process.isPaused || !process.timers.armed.has(timeout) || timeout.dueAt !== dueAt,
         };

@@ -112,7 +112,8 @@ export class Checker<T> {
     if (!this.doesIo || progress.count !== this.last.progress) return false;
     const { time } = this.last;
     const dueAt = time + Math.max(1, (time - this.lastProgressTime) * BACKOFF_SHARE);
-    return driver.clock.now() < Math.min(dueAt, this.limit());
+    // Its own traffic is no reason to ask again at the same instant.
+    return driver.clock.now() === time || driver.clock.now() < Math.min(dueAt, this.limit());
   }
 
   private dueInMs(): number {

@@ -1,3 +1,4 @@
+import type { PendingTimer } from '../../../sim/processes/process-table.js';
 import { HOLD_KINDS } from '../../../sim/time/holds.js';
 import { waitLimits } from '../../../sim/waits/wait-limits.js';
 import type { WaitOptions } from '../../../sim/waits/wait-options.js';
@@ -29,33 +30,38 @@ export class PendingTimers {
     private readonly options: WaitOptions,
   ) {
     const { timeoutMs, quietMs } = waitLimits(options);
-    const reachMs = runtime.isTimeSimulated ? timeoutMs + quietMs : Math.min(timeoutMs, REAL_HORIZON_MS);
     // A test that gives `quiet` has said how far to look.
-    this.horizon = options.quiet === undefined ? runtime.now() + reachMs : Number.NEGATIVE_INFINITY;
+    this.horizon = options.quiet === undefined ? runtime.now() + quietMs + timeoutMs : Number.NEGATIVE_INFINITY;
   }
 
   /** Also waits for those that they set, as a backoff does. */
   async run(): Promise<void> {
     const { runtime, rounds } = this;
     while (!runtime.isHolding()) {
-      const kindOf = ({ process, delayMs }: { process: string; delayMs: number }) =>
-        `${Math.ceil(Math.log2(delayMs))} ${process}`;
-      const leftMs = this.horizon - runtime.now();
-      const pending = runtime
-        .pendingTimers()
-        .filter((timer) => timer.dueInMs < leftMs && (rounds.get(kindOf(timer)) ?? 0) < ROUNDS_OF_A_LOOP);
+      const pending = runtime.pendingTimers().filter((timer) => this.isAwaited(timer));
       if (pending.length === 0) return;
       for (const kind of new Set(pending.map(kindOf))) rounds.set(kind, (rounds.get(kind) ?? 0) + 1);
       const check = () => {
         while (pending.at(-1)?.isOver()) pending.pop();
         return pending.length === 0;
       };
+      // They are sure to fire, however slowly the clock goes.
+      const limitMs = 2 * (this.horizon - runtime.now()) + REAL_HORIZON_MS;
+      const { realTimeout = limitMs } = this.options;
       const condition = { description: "the apps' timers to fire", check, isSelfContained: true };
-      await runtime.waits.until(condition, {
-        timeout: 2 * leftMs,
-        realTimeout: this.options.realTimeout ?? 2 * leftMs,
-      });
+      await runtime.waits.until(condition, { timeout: limitMs, realTimeout });
       await runtime.waits.sleep(AFTERMATH_MS);
     }
   }
+
+  /** In real time each round has its cost, and a write that comes later still fails the test. */
+  private isAwaited(timer: PendingTimer): boolean {
+    const rounds = this.rounds.get(kindOf(timer)) ?? 0;
+    if (this.runtime.now() + timer.dueInMs > this.horizon) return false;
+    return timer.isRealTime ? rounds === 0 && timer.dueInMs <= REAL_HORIZON_MS : rounds < ROUNDS_OF_A_LOOP;
+  }
+}
+
+function kindOf({ process, delayMs }: PendingTimer): string {
+  return `${Math.ceil(Math.log2(delayMs))} ${process}`;
 }
