@@ -10,6 +10,7 @@ import type { PatchSet } from './patch-set.js';
 import { patchProcess } from './process-globals.js';
 import { patchRandomness } from './random-globals.js';
 import { activity, trackResources } from './resource-hook.js';
+import { SplitProperty } from './split-property.js';
 import { patchTimers } from './time-globals.js';
 
 const tracking = oncePerThread('tracking', (): { activity?: typeof activity } => ({}));
@@ -39,6 +40,7 @@ class Patches {
     ...this.watchedWithOthers,
     ...this.sets.flatMap((set) => set.accessors ?? []),
   ];
+  private readonly areUntouched = SplitProperty.areUntouched(this.watched);
   private users = 0;
   private unpatchAddons: (() => void) | undefined;
 
@@ -68,9 +70,9 @@ class Patches {
   }
 
   private readonly review = (author: object | undefined): void => {
-    let isAnyReplaced = false;
-    for (const split of this.watched) isAnyReplaced = split.review(author) || isAnyReplaced;
-    if (isAnyReplaced) for (const split of this.watchedWithOthers) split.review(author);
+    if (this.areUntouched()) return;
+    for (const split of this.watched) split.review(author);
+    for (const split of this.watchedWithOthers) split.review(author);
   };
 }
 

@@ -1,3 +1,4 @@
+import { compileFunction } from 'node:vm';
 import { oncePer } from './host-realm.js';
 import { type ProcessContext, processContext } from './process-context.js';
 
@@ -38,6 +39,16 @@ export class SplitProperty {
     return oncePer(owner, `split ${key}`, () => new SplitProperty(owner, key, rule));
   }
 
+  /**
+   * A quick test of whether none of these needs a review. It is asked thousands of times a run, and compiled since V8
+   * reads a property far quicker by a literal name than by a variable one.
+   */
+  static areUntouched(splits: readonly SplitProperty[]): () => boolean {
+    const names = splits.map((_, at) => `split${at}`);
+    const tests = splits.map(({ key }, at) => `!split${at}.accessor && split${at}.owner.${key} === split${at}.plain`);
+    return compileFunction(`return () => ${tests.join(' && ')}`, names)(...splits);
+  }
+
   acquire(): void {
     if (this.users++ > 0) return;
     const { standIn, isShared } = this.rule;
@@ -57,19 +68,16 @@ export class SplitProperty {
     else Reflect.deleteProperty(owner, key);
   }
 
-  /** Takes what has been put there since the last review for `author`'s. False if the stand-in is untouched. */
-  review(author: object | undefined): boolean {
+  /** Takes what has been put there since the last review for `author`'s. */
+  review(author: object | undefined): void {
     const { owner, key, accessor, plain } = this;
-    if (accessor ? this.descriptor()?.get === accessor.get : (owner as Record<string, unknown>)[key] === plain) {
-      return accessor !== undefined;
-    }
+    if (accessor ? this.descriptor()?.get === accessor.get : Reflect.get(owner, key) === plain) return;
     const found: unknown = Reflect.get(owner, key);
     if (author) {
       this.assign(author, found);
       this.define(accessor ? { get: accessor.get, set: accessor.set } : { value: plain, writable: true });
       if (!accessor) this.split();
     } else this.adopt(found);
-    return true;
   }
 
   /** The test has put this value there. */
