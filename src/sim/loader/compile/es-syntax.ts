@@ -21,7 +21,7 @@ const nameOf = (node: Identifier | Literal) => (node.type === 'Identifier' ? nod
 
 /** Turns imports into reads of namespaces and exports into getters, which keeps bindings live and hoisted. */
 export function rewriteEsModule(program: Program, edits: Edits): Rewritten {
-  const scopes = eslintScope().analyze(program as never, { ecmaVersion: 2022, sourceType: 'module' });
+  const scopes = eslintScope().analyze(program as never, { ecmaVersion: 2022, sourceType: 'module', ignoreEval: true });
   const requests = new Map<string, string[]>();
   /** The expression behind each imported name. */
   const imports = new Map<string, string>();
