@@ -1,6 +1,7 @@
 import type * as AsyncHooks from 'node:async_hooks';
 import type * as Diagnostics from 'node:diagnostics_channel';
 import type * as PerfHooks from 'node:perf_hooks';
+import type * as WorkerThreads from 'node:worker_threads';
 import { currentProcess } from '../node/current-process.js';
 import { SplitProperty } from '../node/split-property.js';
 import type { LoadHost } from './entry.js';
@@ -50,6 +51,7 @@ export class Builtins {
     return memo(this.views, id, () => {
       if (id === 'node:async_hooks') return this.asyncHooks(exports as typeof AsyncHooks);
       if (id === 'node:perf_hooks') return this.perfHooks(exports as typeof PerfHooks);
+      if (id === 'node:worker_threads') return this.workerThreads(exports as typeof WorkerThreads);
       if (id === 'node:diagnostics_channel') return this.diagnostics(exports as typeof Diagnostics);
       return INSTRUMENTED.test(id) ? overlay(exports as object) : exports;
     });
@@ -89,6 +91,19 @@ export class Builtins {
       },
       monitorEventLoopDelay: (options) => this.disabledAtEnd(real.monitorEventLoopDelay(options)),
     });
+  }
+
+  /** Node never frees a port that is open and has a listener. */
+  private workerThreads(real: typeof WorkerThreads): typeof WorkerThreads {
+    const construct = (target: typeof real.MessageChannel) => {
+      const channel = new target();
+      this.disposals.push(
+        () => channel.port1.close(),
+        () => channel.port2.close(),
+      );
+      return channel;
+    };
+    return overlay(real, { MessageChannel: new Proxy(real.MessageChannel, { construct }) });
   }
 
   /** A channel is one for the whole thread, and a subscriber must hear only of its own process. */
