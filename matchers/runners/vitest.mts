@@ -31,7 +31,7 @@ export function kafkaTest(options: KafkaOptions = {}): TestAPI<{ kafka: Kafka }>
         throw signal.reason;
       }
       follow({ task, signal, onTestFinished });
-      offerEvidence({ html: () => cluster.kafka.timeline('html'), signal });
+      offerEvidence({ html: () => cluster.kafka.timeline('html'), output: cluster.describeOutput, signal });
       const explainTimeout = () => addActivity(signal.reason, cluster);
       signal.addEventListener('abort', explainTimeout);
       // An error in a fixture's own teardown would be reported twice.

@@ -1,3 +1,4 @@
+import { createServer } from 'node:http';
 import { kafkaTest } from 'kafka-double/vitest';
 import { expect, vi } from 'vitest';
 import { startBilling, topics } from './support/billing.js';
@@ -19,4 +20,11 @@ test('a crash point lies between two steps', async ({ kafka }) => {
   await kafka.settle();
   expect(chargeCard).toHaveBeenCalledOnce();
   expect(markAsPaid).not.toHaveBeenCalled();
+});
+
+test("the app's server answers", async ({ kafka }) => {
+  const shop = kafka.run(
+    () => void createServer((_, response) => response.writeHead(202).end()).listen(0, '127.0.0.1'),
+  );
+  // SAMPLE docs/processes.md#an-apps-own-server
 });

@@ -15,6 +15,7 @@ import type { Target } from '../targets/target.js';
 import { Activity } from './activity.js';
 import { createKafka } from './create-kafka.js';
 import { Disturbances } from './disturbances.js';
+import { addOutput } from './evidence/evidence.js';
 import { createHandles, type Handles } from './handles/handles.js';
 import type { Hooks } from './hooks.js';
 import { planAccess } from './hosts/cluster-access.js';
@@ -40,6 +41,8 @@ export interface StartedCluster {
   isRunning(): boolean;
   /** For a runner whose own timeout has run out. */
   describeActivity(): string;
+  /** What its processes printed. */
+  describeOutput(): string;
   /** Stops without complaints, for a test that has already failed. */
   abandon(): Promise<void>;
 }
@@ -172,6 +175,7 @@ export async function startHarness(
     names: { brokerIds, identify: ruleHost.identify, hasProcess: (name) => processes.named(name) !== undefined },
     isRunning: () => lifecycle.isRunning,
     describeActivity: () => [...verdict.describePendingMatchers(), activity.describe()].join('\n\n'),
+    describeOutput,
     abandon: async () => void (await lifecycle.shutDown()),
   };
 
@@ -179,6 +183,10 @@ export async function startHarness(
   function listeners(): ListenerSet {
     if (!mainListeners) throw new KafkaDoubleError('The cluster is not listening yet.');
     return mainListeners;
+  }
+
+  function describeOutput(): string {
+    return processes.describeOutput().join('\n\n');
   }
 
   function startDouble(): Target {
@@ -196,6 +204,7 @@ export async function startHarness(
   async function tearDown(): Promise<Complaint> {
     const errors = [...processes.unobservedErrors().map(({ error }) => error), ...lateWrites.errors()];
     const complaint = verdict.conclude(errors, hooks.allowsUnusedRules ? [] : rules.complaints());
+    if (complaint) addOutput(complaint.error, describeOutput());
     driver.demands.abortAll(
       new ClusterStoppedError('The cluster stopped while time was passing. Is an "await" missing?'),
     );

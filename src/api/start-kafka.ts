@@ -1,5 +1,6 @@
 import { UnsupportedOnTargetError } from '../base/errors.js';
 import { outsideProcesses } from '../sim/node/current-process.js';
+import { protectNextTick } from '../sim/node/next-tick.js';
 import { offerEvidence } from './evidence/evidence.js';
 import { type StartedCluster, startHarness } from './harness.js';
 import type { Hooks } from './hooks.js';
@@ -14,13 +15,15 @@ const namesByKafka = new WeakMap<object, ClusterNames>();
 
 /** Starts a cluster: in memory, unless `target` or `$KAFKA_DOUBLE_TARGET` names a real one. */
 export async function startKafka(options: KafkaOptions = {}): Promise<Kafka> {
-  const { kafka, isRunning } = await startCluster(options, {});
-  offerEvidence({ html: () => kafka.timeline('html'), isRunning });
+  const { kafka, isRunning, describeOutput } = await startCluster(options, {});
+  offerEvidence({ html: () => kafka.timeline('html'), output: describeOutput, isRunning });
   return kafka;
 }
 
 /** `startKafka`, with what a test runner's adapter, `explore` and `serve` need besides. */
 export async function startCluster(options: KafkaOptions, hooks: Hooks): Promise<StartedCluster> {
+  // A real cluster is launched before there is a clock to see to this.
+  const unprotect = protectNextTick();
   try {
     const cluster = await outsideProcesses(async () => {
       const settings = readSettings(options);
@@ -32,6 +35,8 @@ export async function startCluster(options: KafkaOptions, hooks: Hooks): Promise
   } catch (error) {
     if (error instanceof UnsupportedOnTargetError) hooks.onUnsupported?.(error);
     throw error;
+  } finally {
+    unprotect();
   }
 }
 

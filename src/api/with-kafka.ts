@@ -1,5 +1,5 @@
 import { KafkaDoubleError, UnsupportedOnTargetError } from '../base/errors.js';
-import { type Evidence, offerEvidence, saveEvidence } from './evidence/evidence.js';
+import { addOutput, type Evidence, offerEvidence, saveEvidence } from './evidence/evidence.js';
 import { invalid } from './handles/arguments.js';
 import type { Kafka, KafkaOptions } from './kafka.js';
 import { startCluster } from './start-kafka.js';
@@ -52,7 +52,7 @@ async function runOnCluster(
 ): Promise<void> {
   // A test that Vitest retries keeps the signal of its first attempt.
   const wasAborted = signal?.aborted;
-  const { kafka, abandon, describeActivity } = await startCluster(options, {});
+  const { kafka, abandon, describeActivity, describeOutput } = await startCluster(options, {});
   let isOver = false;
   let activity: string | undefined;
   const cutShort = () => {
@@ -71,6 +71,7 @@ async function runOnCluster(
     await kafka.stop();
   } catch (error) {
     isOver = true;
+    addOutput(error, describeOutput());
     if (!isTaken && !(error instanceof UnsupportedOnTargetError)) saveEvidence(title, evidence, error);
     await abandon();
     throw error;

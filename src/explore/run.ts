@@ -1,3 +1,4 @@
+import { addOutput } from '../api/evidence/evidence.js';
 import type { KafkaOptions } from '../api/kafka.js';
 import { startCluster } from '../api/start-kafka.js';
 import { UnsupportedOnTargetError } from '../base/errors.js';
@@ -50,6 +51,7 @@ export async function runOnce(
     await kafka.stop();
   } catch (error) {
     injector.stop();
+    addOutput(error, cluster.describeOutput());
     failure = { error, timeline: kafka.timeline(), html: () => kafka.timeline('html') };
     await abandon();
   } finally {

@@ -8,7 +8,7 @@ import { pointKey, type Schedule } from './schedule.js';
 import type { FaultKind } from './types.js';
 
 export const LEAKED_STATE =
-  'It passed once, and failed when it was repeated. Reset whatever outlives a cluster inside the scenario.';
+  'It passed once, and failed when it was repeated. Reset whatever outlives a cluster inside the scenario, and give run() the entry file rather than a function that imports it.';
 
 export interface SearchPlan {
   readonly kinds: readonly FaultKind[];

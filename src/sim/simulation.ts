@@ -62,6 +62,7 @@ export function createSimulation(around: Surroundings): Simulation {
   const outsideTalkers = new Set<string>();
   const processes: ProcessTable = new ProcessTable({
     ...{ clock, holds, waits, random, idSeed, planAccess, passPoint, act, wake, fail },
+    demandedMs: () => driver.demands.advancesTo - clock.now(),
     record(happening) {
       clock.version++;
       wake();

@@ -127,6 +127,12 @@ describe('the clock of a process', () => {
     expect(kafka.clock.now() - START).toBe(500);
   });
 
+  test('lets a timer fire every millisecond for as long as a wait lasts', async () => {
+    const kafka = await cluster({ now: START });
+    kafka.run(() => void setInterval(() => {}, 1));
+    expect(await kafka.run(() => sleep(120_000).then(() => Date.now() - START)).result()).toBe(120_000);
+  });
+
   test('stops a runaway loop, and names it', async () => {
     const kafka = await cluster();
     kafka.run(

@@ -71,6 +71,12 @@ describe('a spawned process', () => {
     ]);
   });
 
+  test("has kafkajs retry as in production, and keeps the test's NODE_ENV", async () => {
+    const program = `require('kafkajs/src/retry')()((_bail, _count, delay) => Promise.resolve(delay))
+      .then((delay) => console.log(process.env.NODE_ENV, delay > 200))`;
+    expect(await node(await cluster(), program, { env: { NODE_ENV: 'test' } }).result(PATIENT)).toBe('test true\n');
+  });
+
   test('that fails tells its code and its stderr', async () => {
     const app = node(await cluster(), "console.error('no database'); process.exit(3)", { name: 'billing' });
     await expect(app.result(PATIENT)).rejects.toThrow('billing ended with code 3.\nno database');

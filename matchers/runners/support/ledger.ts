@@ -1,4 +1,4 @@
-import type { Evidence } from '../../../src/api/evidence/evidence.js';
+import { type Evidence, showsOutput } from '../../../src/api/evidence/evidence.js';
 import { saveTimeline } from '../../../src/api/evidence/timeline-file.js';
 
 export interface TestFailure {
@@ -58,8 +58,11 @@ export class Ledger<Test> {
     );
     const mayBeOwn = ({ message }: Evidence) =>
       message === undefined ? own.length === 0 : failure.messages.some((one) => one.includes(message));
-    const saved = [...own, ...doubtful.filter(mayBeOwn)].map(({ html }) => saveTimeline(failure.title, html));
-    return [...activities, saved.filter(Boolean).join('\n')].filter(Boolean).join('\n\n') || undefined;
+    const evidence = [...own, ...doubtful.filter(mayBeOwn)];
+    const isShown = [...failure.messages, ...activities].some(showsOutput);
+    const outputs = isShown ? [] : evidence.map((one) => one.output?.());
+    const saved = evidence.map(({ html }) => saveTimeline(failure.title, html));
+    return [...activities, ...outputs, saved.filter(Boolean).join('\n')].filter(Boolean).join('\n\n') || undefined;
   }
 
   private stillShared(): Evidence[] {

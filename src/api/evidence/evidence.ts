@@ -3,6 +3,8 @@ import { saveTimeline } from './timeline-file.js';
 /** A cluster's story, which is worth keeping if the test that it belongs to fails. */
 export interface Evidence {
   html(): string;
+  /** What its processes printed. */
+  output?(): string;
   /** The test's own, where the runner gives it one. It tells concurrent tests apart. */
   readonly signal?: AbortSignal | undefined;
   /** Of the error that it explains, where there is one already. */
@@ -33,6 +35,15 @@ export function offerEvidence(evidence: Evidence): boolean {
 export function saveEvidence(title: string, { html }: Evidence, error: unknown): void {
   const note = saveTimeline(title, html);
   if (note && !addToError(error, note)) console.error(note);
+}
+
+/** Whether a message shows what processes printed, as those of matchers and waits do. */
+export function showsOutput(message: unknown): boolean {
+  return /^\s*Output of .*:$/m.test(String(message));
+}
+
+export function addOutput(error: unknown, output: string): void {
+  if (output !== '' && !showsOutput(Object(error).message)) addToError(error, output);
 }
 
 /** Some runners print the message and others the stack, so both get it. False if `error` cannot take it. */

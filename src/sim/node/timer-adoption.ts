@@ -1,6 +1,6 @@
 import type { VirtualTimers } from '../processes/virtual-timers.js';
 import { realTimers } from '../time/real-time.js';
-import { callSitesOf } from './call-sites.js';
+import { callSitesOf, filesOf } from './caller.js';
 
 const NEVER_MS = 2 ** 31 - 1;
 /** The frames between a timer's creator and this module. */
@@ -18,7 +18,7 @@ interface RealTimeout extends NodeJS.Timeout {
 
 /** Whether the code that called `entry` is a part of Node, or its HTTP client, rather than the app. */
 export function callerKeepsRealTime(entry: (...args: never[]) => unknown): boolean {
-  const caller = callSitesOf(entry)().find((file) => !PLUMBING.test(file));
+  const caller = filesOf(callSitesOf(entry, 8)).find((file) => !PLUMBING.test(file));
   return caller !== undefined && KEEPS_REAL_TIME.test(caller);
 }
 

@@ -11,7 +11,7 @@ const PROGRAM = `
       for (const pid of pids) try { process.kill(pid, 'SIGKILL'); } catch {}
       const remove = () => require('node:fs').promises.rm(process.argv[1], { recursive: true, force: true, maxRetries: 10 });
       // A process that was just killed may still finish a write.
-      if (process.argv[1]) setTimeout(remove, pids.size > 0 ? 250 : 0);
+      setTimeout(remove, pids.size > 0 ? 250 : 0);
     });
 `;
 
@@ -20,7 +20,7 @@ export class Janitor {
   private readonly child: ChildProcess;
   private readonly exited: Promise<unknown>;
 
-  constructor(directory = '') {
+  constructor(readonly directory: string) {
     // Detached, so that a signal to this process's whole group spares it.
     this.child = spawn(process.execPath, ['--input-type=commonjs', '-e', PROGRAM, directory], {
       detached: true,

@@ -35,8 +35,8 @@ export function foreignSocketError(writer: string, owner: { name: string; isAliv
 
 export function runawayError(process: string, origin: Error): Error {
   return new KafkaDoubleError(
-    `${process} has fired a timer every millisecond for 100 s of cluster time, and was stopped. ` +
-      `Give the loop an end or a longer delay. The timer was set\n${framesOf(origin)}`,
+    `${process} has fired a timer every millisecond for 100 s of cluster time, and was stopped, since the rest of the advance would take too long. ` +
+      `Give the loop an end or a longer delay, or advance by 30 minutes at most. The timer was set\n${framesOf(origin)}`,
   );
 }
 

@@ -57,6 +57,8 @@ export interface ProcessHost {
   passPoint(visit: { name: string; process: string; owner: Owner }, proceed: () => void): void;
   /** Runs a task as part of the cluster, at once. */
   act(task: () => void): void;
+  /** How much more time an `advance` has asked for. */
+  demandedMs(): number;
   /** Something changed that may let time move on. */
   wake(): void;
   /** A process talked to something outside the cluster. */

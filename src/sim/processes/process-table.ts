@@ -1,4 +1,6 @@
-import { basename, resolve } from 'node:path';
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
 import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
 import { findEntry } from '../loader/entry.js';
 import { installPatches } from '../node/patches.js';
@@ -59,7 +61,7 @@ export class ProcessTable {
   spawn(command: string, args: readonly string[], options: SpawnOptions): Process<string> {
     const name = options.name ?? this.freeName(basename(command));
     return this.add(name, options, (start) => {
-      this.janitor ??= new Janitor();
+      this.janitor ??= new Janitor(mkdtempSync(join(tmpdir(), 'kafka-double-')));
       return new SpawnedProcess(start, { ...options, command, args, janitor: this.janitor });
     });
   }

@@ -1,6 +1,6 @@
 import asyncHooks, { AsyncResource, createHook } from 'node:async_hooks';
 import type { EventEmitter } from 'node:events';
-import { callSitesOf } from '../node/call-sites.js';
+import { callSitesOf, filesOf } from '../node/caller.js';
 import { outsideProcesses } from '../node/current-process.js';
 import type { Hold, HoldKind, Release } from '../time/holds.js';
 import { realTimers } from '../time/real-time.js';
@@ -96,9 +96,9 @@ export class RealWork {
     const isCrypto = CRYPTO_JOB.test(type);
     const name = isCrypto ? 'a crypto job' : REQUESTS.find(([pattern]) => pattern.test(type))?.[1];
     if (name === undefined) return;
-    const callers = isCrypto ? undefined : callSitesOf(hook);
+    const callers = isCrypto ? [] : callSitesOf(hook, 12);
     const disown = () => {
-      const caller = callers?.().find((file) => !/^node:(internal\/(fs|async_hooks|util)|fs)/.test(file));
+      const caller = filesOf(callers).find((file) => !/^node:(internal\/(fs|async_hooks|util)|fs)/.test(file));
       if (!MODULE_LOADERS.test(caller ?? '')) this.disownRequest(request);
     };
     this.begin(asyncId, name, 'work', disown);

@@ -71,6 +71,10 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     return this.livesInRealTime || this.isPaused;
   }
 
+  get demandedMs(): number {
+    return this.host.demandedMs();
+  }
+
   get output(): string {
     return this.state.output;
   }

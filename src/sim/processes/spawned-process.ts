@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { KafkaDoubleError } from '../../base/errors.js';
+import { childNodeOptions } from '../node/kafkajs-defaults.js';
 import { Incarnation, type Start } from './incarnation.js';
 import type { Janitor } from './janitor.js';
 import type { ClusterAccess } from './process-host.js';
@@ -37,9 +38,10 @@ export class SpawnedProcess extends Incarnation<string> {
 
   protected begin(access: ClusterAccess): void {
     const { command, args, cwd, env, janitor } = this.command;
+    const variables = { ...process.env, ...access.settings().env, ...env };
     const child = spawn(command, args, {
       cwd,
-      env: { ...process.env, ...access.settings().env, ...env },
+      env: { ...variables, NODE_OPTIONS: childNodeOptions(variables, janitor.directory) },
       stdio: ['ignore', 'pipe', 'pipe'],
       detached: HAS_GROUPS,
       windowsHide: true,

@@ -6,6 +6,8 @@ const LONGEST_DELAY_MS = 2 ** 31 - 1;
 const RIDE_TIMEOUT_MS = 1000;
 /** So many timers of 1 ms in a row are a loop that nothing will end. */
 const RUNAWAY_STREAK = 100_000;
+/** Such a loop is refused only where it would have to fire this often again, which takes minutes. */
+const MOST_FIRINGS_AHEAD = 2_000_000;
 
 /** A longer timer is not taken for the timeout of a call. */
 const LONGEST_DEADLINE_MS = 60_000;
@@ -15,6 +17,8 @@ export interface TimerHost {
   readonly time: { now(): number };
   /** Counts the events that it has had. */
   readonly turn: number;
+  /** How much more time an `advance` has asked for. */
+  readonly demandedMs: number;
   after(delayMs: number, fire: () => void): Timer;
   /** Runs the process's code, unless it is dead, and not before it is resumed. */
   deliver(task: () => void): void;
@@ -202,7 +206,7 @@ export class VirtualTimers {
 
   fire(timeout: VirtualTimeout): void {
     if (!timeout.isOverdue && !timeout.repeats) this.noteEvent();
-    if (timeout.delayMs === 1 && this.extendStreak() >= RUNAWAY_STREAK) {
+    if (timeout.delayMs === 1 && this.extendStreak() >= RUNAWAY_STREAK && this.host.demandedMs > MOST_FIRINGS_AHEAD) {
       this.host.runaway(this.runawayOrigin ?? new Error());
       return;
     }

@@ -50,6 +50,11 @@ export class Demands {
     return mover;
   }
 
+  /** The furthest time that an `advance` has asked for. */
+  get advancesTo(): number {
+    return Math.max(...[...this.demands].map(({ mover, limit }) => (mover === 'advance' ? limit : -Infinity)));
+  }
+
   /** `acted` as soon as one has. */
   poll(): ReturnType<Demand['poll']> {
     let isChecking = false;

@@ -1,3 +1,0 @@
-import { startBilling } from '../support/billing.js';
-
-await startBilling(['kafka:9092']);
