@@ -1,17 +1,13 @@
 import 'kafka-double/vitest';
 import { explore } from 'kafka-double';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 
 // Any host on port 9092 leads to the cluster. For another port, list it in `addresses`.
 const options = { topics: { orders: {}, invoices: {} }, faults: ['crash'] };
 
-const scenario = (load) => async (kafka) => {
-  // A crash unloads no module, and the producer must not outlive its process. So each start loads the app afresh.
-  const start = () => {
-    vi.resetModules();
-    return load();
-  };
-  kafka.run(start, { name: 'billing' });
+const scenario = (file) => async (kafka) => {
+  // Each start evaluates the file anew, so the module's producer does not outlive its process.
+  kafka.run(new URL(file, import.meta.url), { name: 'billing' });
   await kafka.group('billing').ready();
   const orders = kafka.topic('orders');
   await orders.append({ key: 'a', value: { total: 5 } });
@@ -19,11 +15,11 @@ const scenario = (load) => async (kafka) => {
 };
 
 test('starting at the end loses an order', async () => {
-  const buggy = scenario(() => import('./buggy.mjs'));
+  const buggy = scenario('./buggy.mjs');
   await expect(explore(buggy, options)).rejects.toThrow(/billing crashed .*Fetch[\s\S]*Never delivered/);
 });
 
 test('starting at the beginning loses none', async () => {
-  const corrected = scenario(() => import('./corrected.mjs'));
+  const corrected = scenario('./corrected.mjs');
   expect(await explore(corrected, options)).toMatchObject({ exhaustive: true });
 });

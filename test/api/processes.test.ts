@@ -247,6 +247,19 @@ describe('module state', () => {
     );
   });
 
+  test('is fresh for an app that the function imports anew, and the clock waits for each import', async () => {
+    const kafka = await cluster({ now: 0 });
+    kafka.run(() => void setInterval(() => {}, 7));
+    const app = kafka.run(async () => {
+      setInterval(() => {}, 1000);
+      vi.resetModules();
+      return [await import('../../src/base/random.js'), Date.now()];
+    });
+    const [first, loadedAt] = await app.result();
+    await app.restart();
+    expect([(await app.result())[0] === first, loadedAt, kafka.clock.now()]).toEqual([false, 0, 0]);
+  });
+
   test('is fresh for an app that is loaded inside its function, and its crash points still work', async () => {
     const kafka = await cluster();
     const rule = kafka.onPoint('loaded').crash();

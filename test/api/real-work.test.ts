@@ -126,6 +126,38 @@ test('a connection that the test opened holds the clock for the process that use
   expect(await app.result(PATIENT)).toBe('+PONG\r\n');
 });
 
+test('an answer is followed where it is read with `onread`', async () => {
+  const kafka = await cluster({ now: 0 });
+  const port = await listening(
+    net.createServer((other) => other.on('error', () => {}).on('data', () => other.write('+PONG\r\n'))),
+  );
+  const app = kafka.run(async () => {
+    const reply = await new Promise((resolve) => {
+      const onread = {
+        buffer: Buffer.alloc(64),
+        callback: (length, bytes) => resolve(bytes.toString('latin1', 0, length)),
+      };
+      net.connect({ port, onread }).write('*1\r\n$4\r\nPING\r\n');
+    });
+    await sleep(86_400_000);
+    return reply;
+  });
+  expect(await app.result({ timeout: '2d' })).toBe('+PONG\r\n');
+});
+
+test("a function that uses an earlier start's HTTP/2 session is told to give the file", async () => {
+  const kafka = await cluster();
+  const port = await listening(http2.createServer((_request, response) => response.end('ok')));
+  let session;
+  const start = () => {
+    session ??= http2.connect(`http://127.0.0.1:${port}`);
+    return textOf(session.request().end());
+  };
+  await kafka.run(start).result();
+  await kafka.stop();
+  await expect((await cluster()).run(start).result()).rejects.toThrow(/socket of its own earlier run.*entry file/);
+});
+
 describe('a server that never answers', () => {
   const call = (port, init) => () => fetch(`http://127.0.0.1:${port}/charges`, { method: 'POST', ...init?.() });
 

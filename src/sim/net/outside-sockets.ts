@@ -57,18 +57,31 @@ export class OutsideSockets {
     const socket = session && (privateField(session, 'socket') as { _parent?: Socket } | undefined);
     const tracked = trackedOf(socket) ?? trackedOf(socket?._parent);
     tracked?.multiplexed();
+    // A package may keep its sessions in a module, and so hand out that of an earlier start.
+    if (session?.type === CLIENT_SESSION) tracked?.admit(process, Buffer.alloc(0));
     if (session?.type !== CLIENT_SESSION || tracked?.role.isLocal) {
-      ownEvents(stream, process);
+      // The session writes from a queue of its own, a turn or two after the app.
+      const isSending = () =>
+        !stream.closed &&
+        (stream.writableLength > 0 ||
+          (stream.writableEnded && !stream.state.localClose) ||
+          Boolean(session?.state.outboundQueueSize));
+      const release = process.hold('an HTTP/2 frame to be sent', 'uncertain', isSending);
+      ownEvents(stream, process, (event) => event === 'close' && release());
       return;
     }
     const { ':method': method, ':path': path } = stream.sentHeaders ?? {};
     const name = `the answer to ${method} ${String(path).replace(/\?.*/, '')}`;
     const isOpen = () => !stream.closed && stream.readableLength < stream.readableHighWaterMark;
-    let release = process.hold(name, 'work', isOpen);
+    // A stream that stays open in either direction may be a subscription, which is meant never to end.
+    let isAnswered = false;
+    let release = process.hold(name, stream.writableEnded ? 'work' : 'uncertain', isOpen);
     ownEvents(stream, process, (event) => {
       process.noteOutsideTraffic();
-      if (event === 'response' || event === 'close') release();
-      if (event === 'response') release = process.hold(name, 'background', isOpen);
+      isAnswered ||= event === 'response';
+      if (event !== 'response' && event !== 'finish' && event !== 'close') return;
+      release();
+      if (event !== 'close') release = process.hold(name, isAnswered ? 'background' : 'work', isOpen);
     });
   }
 

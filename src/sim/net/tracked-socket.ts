@@ -1,7 +1,7 @@
 import type { AsyncResource } from 'node:async_hooks';
 import type { Socket } from 'node:net';
 import { captureOrigin } from '../processes/misuse.js';
-import { captureContext, type ProcessScope, watchRefs } from '../processes/process-scope.js';
+import { captureContext, type ProcessScope, privateKey, watchRefs } from '../processes/process-scope.js';
 import type { Release } from '../time/holds.js';
 import { realNow } from '../time/real-time.js';
 import type { PendingCall } from './calls/call-tracker.js';
@@ -51,6 +51,7 @@ export class TrackedSocket {
   private endConnecting: Release | undefined;
   private isRefed = true;
   private isMultiplexed = false;
+  private hasOnRead = false;
   private isClosed = false;
 
   constructor(
@@ -65,6 +66,7 @@ export class TrackedSocket {
       this.received(chunk);
       return push.call(socket, chunk, encoding);
     };
+    this.followOnRead();
     watchRefs(socket, (isRefed) => {
       this.isRefed = isRefed;
       this.owner?.setKeepsAlive(this, isRefed && !this.isClosed);
@@ -123,6 +125,27 @@ export class TrackedSocket {
     owner?.setKeepsAlive(this, this.isRefed);
   }
 
+  /** With the option `onread`, Node hands the bytes to a callback, in a buffer that it fills again. */
+  private followOnRead(): void {
+    const { socket } = this;
+    const key = privateKey(socket, 'kBufferCb');
+    const callback: unknown = key && Reflect.get(socket, key);
+    if (!key || typeof callback !== 'function') return;
+    Reflect.set(socket, key, (length: number, buffer: Uint8Array) => {
+      this.received(Buffer.from(buffer.buffer, buffer.byteOffset, length));
+      let bytes: Uint8Array | undefined = buffer;
+      const wantsMore = this.emit('data', () => {
+        const given = bytes;
+        bytes = undefined;
+        return callback.call(socket, length, given) !== false;
+      });
+      // A paused process gets them later.
+      bytes &&= Buffer.from(buffer.subarray(0, length));
+      return wantsMore;
+    });
+    this.hasOnRead = true;
+  }
+
   private received(chunk: Buffer | null): void {
     (this.caller?.process ?? this.owner)?.noteOutsideTraffic();
     if (this.role.isAccepted) return;
@@ -170,7 +193,8 @@ export class TrackedSocket {
     // An answer that nobody reads, such as the body of a response that is ignored, wakes nobody.
     const isRead = () => socket.readableLength < socket.readableHighWaterMark;
     if (answer === 'possible') {
-      return () => this.isRefed && socket.listenerCount('data') + socket.listenerCount('readable') > 0;
+      return () =>
+        this.isRefed && (this.hasOnRead || socket.listenerCount('data') + socket.listenerCount('readable') > 0);
     }
     if (answer !== 'lapsing') return isRead;
     const lapsesAt = realNow() + LAPSE_MS;

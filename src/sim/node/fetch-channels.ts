@@ -36,7 +36,10 @@ const CHANNELS = {
   'undici:request:error': requestSent,
   'undici:client:beforeConnect': () => {
     const process = processContext();
-    if (process) process.isFetchDialling = true;
+    if (!process) return;
+    process.isFetchDialling = true;
+    // A connector of the app's own may dial later or never, and the next socket is then someone else's.
+    void Promise.resolve().then(() => Object.assign(process, { isFetchDialling: false }));
   },
   'undici:client:connected': ({ socket }: { socket: Socket }) => socket.emit(FETCH_IS_READY),
 };

@@ -20,6 +20,7 @@ export interface ProcessContext extends CurrentProcess, SocketUser {
   readonly children: Children;
   /** Set from the moment that `fetch` decides to connect until it dials. */
   isFetchDialling: boolean;
+  failTest(error: Error): void;
   now(): number;
   uptimeMs(): number;
   /** Takes over a socket that is about to connect. True if there is nothing left for Node to do. */

@@ -52,6 +52,10 @@ export function watchRefs(resource: { ref(): unknown; unref(): unknown }, change
 
 /** A field that Node keeps under a symbol of its own, such as a handle's `owner_symbol`. */
 export function privateField(holder: object, name: string): unknown {
-  const key = Object.getOwnPropertySymbols(holder).find(({ description }) => description === name);
+  const key = privateKey(holder, name);
   return key && Reflect.get(holder, key);
+}
+
+export function privateKey(holder: object, name: string): symbol | undefined {
+  return Object.getOwnPropertySymbols(holder).find(({ description }) => description === name);
 }

@@ -186,8 +186,13 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     const writer = processContext();
     if (writer && !writer.isAlive) return false;
     if (!writer || writer === this || (this.isAlive && !isExclusive)) return this.isAlive;
-    this.host.fail(foreignSocketError(writer.name, this, origin));
+    // Its cluster may be a later one than this process's.
+    writer.failTest(foreignSocketError(writer.name, this, origin));
     return false;
+  }
+
+  failTest(error: Error): void {
+    this.host.fail(error);
   }
 
   runaway(origin: Error): void {

@@ -1,12 +1,15 @@
 import { type Duration, formatDuration, toMilliseconds } from '../../base/duration.js';
 import { KafkaDoubleError, WaitTimeoutError } from '../../base/errors.js';
 import type { Condition } from './condition.js';
-import type { Moment } from './progress.js';
+import { LONGEST_BACKOFF_MS, type Moment } from './progress.js';
 import { passTime, type Span } from './span.js';
 import { Wait, type WaitOutcome } from './wait.js';
 import type { WaitContext } from './wait-context.js';
 import { type WaitLimits, waitLimits } from './wait-limits.js';
 import type { WaitOptions } from './wait-options.js';
+
+/** The default of `quiet`, where a client lives in real time. */
+const REAL_QUIET_MS = 100;
 
 /** Ends the waits that are under way when their cluster stops. */
 export class ClusterStoppedError extends KafkaDoubleError {}
@@ -66,10 +69,15 @@ export class ClusterWaits {
     }
   }
 
-  private quietSpan(since: Moment, { quietMs, realQuietMs, realTimeoutMs }: WaitLimits): Span {
-    const { driver, hasRealTimeClients, isHolding } = this.context;
+  private quietSpan(since: Moment, { quietMs, hasOwnQuiet, realTimeoutMs }: WaitLimits): Span {
+    const { driver, progress, hasRealTimeClients, hasRealTimeProcesses, isHolding } = this.context;
     const { clock, holds } = driver;
-    const inRealTime = () => since.realTime + (!clock.skips && holds.hasWork() ? quietMs : realQuietMs);
+    const { realTime: changedAt } = progress.lastChange;
+    const inRealTime = () => {
+      if (hasOwnQuiet || (!clock.skips && holds.hasWork())) return since.realTime + quietMs;
+      // It ends with the cluster, so a retry that it has yet to make would never be seen.
+      return Math.max(since.realTime + REAL_QUIET_MS, hasRealTimeProcesses() ? changedAt + LONGEST_BACKOFF_MS : 0);
+    };
     return {
       mover: 'wait',
       until: since.time + (clock.skips ? quietMs : 0),

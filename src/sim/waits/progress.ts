@@ -21,7 +21,7 @@ const CHANGING_APIS = new Set<ApiName>([
 ]);
 
 /** A real-time client that has been silent for less than this may only be backing off. */
-const LONGEST_BACKOFF_MS = 1200;
+export const LONGEST_BACKOFF_MS = 1200;
 
 export interface Moment {
   readonly time: number;

@@ -7,7 +7,7 @@ export interface WaitLimits {
   /** Absent where the test gave none. The default depends on what is going on at each moment. */
   readonly realTimeoutMs: number | undefined;
   readonly quietMs: number;
-  readonly realQuietMs: number;
+  readonly hasOwnQuiet: boolean;
 }
 
 export function waitLimits({ timeout, realTimeout, quiet }: WaitOptions = {}): WaitLimits {
@@ -16,6 +16,6 @@ export function waitLimits({ timeout, realTimeout, quiet }: WaitOptions = {}): W
     hasOwnTimeout: timeout !== undefined,
     realTimeoutMs: realTimeout === undefined ? undefined : toMilliseconds(realTimeout, 'realTimeout'),
     quietMs: toMilliseconds(quiet ?? '1m', 'quiet'),
-    realQuietMs: toMilliseconds(quiet ?? 100, 'quiet'),
+    hasOwnQuiet: quiet !== undefined,
   };
 }

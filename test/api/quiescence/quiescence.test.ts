@@ -70,6 +70,19 @@ describe('a duplicate fails a matcher when it comes', () => {
     await expect(exactlyOnce(kafka)).rejects.toThrow("'a' 2 times");
   });
 
+  test('from a child that only produces, and retries after a lost answer', async () => {
+    const kafka = await cluster(TOPICS);
+    const program = `
+      const producer = new (require('kafkajs').Kafka)({ brokers: [process.env.KAFKA_BROKERS], logLevel: 0 }).producer();
+      producer.connect().then(() => producer.send({ topic: 'invoices', messages: [{ key: 'a', value: '' }] }));`;
+    kafka.onResponse('Produce').fail('REQUEST_TIMED_OUT');
+    kafka.spawn(process.execPath, ['-e', program]);
+    const verdict = expect(kafka.topic('invoices'))
+      .toHaveNoDuplicates()
+      .then(() => kafka.stop());
+    await expect(verdict).rejects.toThrow("'a' 2 times");
+  });
+
   test('from a child that is slow to come back', async () => {
     const program = `
       const client = new (require('kafkajs').Kafka)({ brokers: [process.env.KAFKA_BROKERS], logLevel: 0 });

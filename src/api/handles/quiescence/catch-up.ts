@@ -49,7 +49,8 @@ export class CatchUp {
     } catch (error) {
       if (!(error instanceof WaitTimeoutError)) throw error;
       const stuck = left().find((backlog) => !this.isExcused(backlog) && !hasPaused(backlog));
-      if (stuck) throw stuckError(stuck, 'is stuck, so what it would have done is not known', error.message);
+      const problem = stuck?.state === 'member' ? 'is stuck, or needs a longer timeout' : 'is stuck';
+      if (stuck) throw stuckError(stuck, `${problem}, so what it would have done is not known`, error.message);
       for (const { key, offset } of left()) this.paused.set(key, offset);
       return false;
     }

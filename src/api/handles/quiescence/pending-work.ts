@@ -1,5 +1,5 @@
 import type { PendingTimer } from '../../../sim/processes/process-table.js';
-import { HOLD_KINDS } from '../../../sim/time/holds.js';
+import { describeHold, HOLD_KINDS } from '../../../sim/time/holds.js';
 import { waitLimits } from '../../../sim/waits/wait-limits.js';
 import type { WaitOptions } from '../../../sim/waits/wait-options.js';
 import type { Runtime } from '../../runtime.js';
@@ -11,13 +11,27 @@ const AFTERMATH_MS = 50;
 /** Where time is real, a timer that is due later than this is not waited for. */
 const REAL_HORIZON_MS = 10_000;
 
-/** Waits for the calls that are in flight now, and for processes that are on their way back. True if there were any. */
-export async function awaitCalls({ holds, waits }: Runtime, { realTimeout }: WaitOptions): Promise<boolean> {
-  const pending = holds.active().filter(({ kind }) => HOLD_KINDS[kind].mustEnd);
-  if (pending.length === 0) return false;
-  const check = () => !pending.some((hold) => holds.isActive(hold));
-  await waits.until({ description: 'the apps to finish what they have begun', check }, { realTimeout });
-  return true;
+/** Lets the calls that are in flight end, and the processes that are on their way back arrive, for one wait. */
+export class PendingCalls {
+  private readonly awaited = new Set<string>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly options: WaitOptions,
+  ) {}
+
+  /** True if any was of a new kind. A long poll is always in flight. */
+  async run(): Promise<boolean> {
+    const { holds, waits } = this.runtime;
+    const pending = holds.active().filter(({ kind }) => HOLD_KINDS[kind].mustEnd);
+    if (pending.length === 0) return false;
+    const check = () => !pending.some((hold) => holds.isActive(hold));
+    const { realTimeout } = this.options;
+    await waits.until({ description: 'the apps to finish what they have begun', check }, { realTimeout });
+    const kinds = this.awaited.size;
+    for (const hold of pending) this.awaited.add(describeHold(hold));
+    return this.awaited.size > kinds;
+  }
 }
 
 /** Lets the one-off timers of simulated processes fire, for one matcher. Each may be a retry or a flush. */

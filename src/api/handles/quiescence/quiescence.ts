@@ -3,7 +3,7 @@ import type { WaitOptions } from '../../../sim/waits/wait-options.js';
 import type { Context } from '../context.js';
 import { CatchUp } from './catch-up.js';
 import { awaitExpiries, REAL_EXPIRY_MARGIN_MS } from './expiries.js';
-import { awaitCalls, PendingTimers } from './pending-work.js';
+import { PendingCalls, PendingTimers } from './pending-work.js';
 
 const PLANNED_FAULT_MS = 5000;
 /** Apps that never rest have caught up, and had their quiet period, this often by the time that they are judged. */
@@ -24,9 +24,10 @@ export interface Expectations {
 /** `kafka.settle()`. */
 export function settle(context: Context, options: WaitOptions): Promise<void> {
   const { runtime } = context;
+  const calls = new PendingCalls(runtime, options);
   return inRounds(context, options, async () => {
     await runtime.waits.untilQuiet(options);
-    return !runtime.isHolding() && (await awaitCalls(runtime, options));
+    return !runtime.isHolding() && (await calls.run());
   });
 }
 
@@ -34,6 +35,7 @@ export function settle(context: Context, options: WaitOptions): Promise<void> {
 export async function awaitQuiescence(context: Context, options: WaitOptions, expected: Expectations): Promise<void> {
   const { runtime } = context;
   const timers = new PendingTimers(runtime, options);
+  const calls = new PendingCalls(runtime, options);
   const catchUp = new CatchUp(context, options);
   const refuseVacuous = async () => {
     const isObstructed = runtime.isHolding() || context.obstacles.isClusterImpaired;
@@ -45,7 +47,7 @@ export async function awaitQuiescence(context: Context, options: WaitOptions, ex
     const change = runtime.lastChange();
     await timers.run();
     const hasChanged = runtime.lastChange() !== change;
-    const hadCalls = await awaitCalls(runtime, options);
+    const hadCalls = await calls.run();
     return (!expected.allowsBacklog && (await catchUp.run())) || hadCalls || hasChanged;
   };
   try {
