@@ -20,6 +20,13 @@ export function serverAt({ host, port }: Address, caller?: object): AppServer | 
   );
 }
 
+/** The rest of the process's sockets. */
+interface Siblings {
+  isTaken(port: number): boolean;
+  /** Node makes a server's HTTP/2 streams outside any async context, so only this event tells whose they are. */
+  accepted(stream: unknown): void;
+}
+
 /** A server of a simulated process. Each process has its ports to itself, as in a container. */
 export class AppServer {
   /** As the app knows it. Absent until it listens, and for a Unix socket. */
@@ -35,7 +42,7 @@ export class AppServer {
   constructor(
     readonly server: Server,
     readonly process: SocketUser,
-    private readonly isTakenByProcess: (port: number) => boolean,
+    private readonly siblings: Siblings,
   ) {
     const address = server.address.bind(server);
     server.address = () => {
@@ -93,6 +100,7 @@ export class AppServer {
     else if (event === 'close' || (event === 'error' && !this.server.listening)) this.closed();
     else if (event === 'connection') this.accept(subject as Socket);
     else if (event === 'secureConnection' || event === 'session') ownEvents(subject as Socket, this.process);
+    else if (event === 'stream') this.siblings.accepted(subject);
     else if (event === 'request' && response) {
       this.requestsInProgress++;
       this.process.noteOutsideTraffic();
@@ -126,7 +134,7 @@ export class AppServer {
 
   private movesToFreePort(error: unknown): boolean {
     const { code, port } = error as { code?: string; port?: number };
-    if (code !== 'EADDRINUSE' || !port || port < 0 || this.isTakenByProcess(port)) return false;
+    if (code !== 'EADDRINUSE' || !port || port < 0 || this.siblings.isTaken(port)) return false;
     this.port = port;
     this.server.listen({ port: 0, host: LOOPBACK, exclusive: true });
     return true;

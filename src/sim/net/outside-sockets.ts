@@ -11,6 +11,7 @@ const CLIENT_SESSION = 1;
 /** The real sockets and servers by which one process talks to anything but Kafka: a database, a web service, its users. */
 export class OutsideSockets {
   readonly owned = new Set<TrackedSocket>();
+  private readonly streams = new WeakSet<ClientHttp2Stream>();
   private readonly allServers = new Map<Server, AppServer>();
 
   constructor(
@@ -45,13 +46,13 @@ export class OutsideSockets {
   }
 
   serve(server: Server): void {
-    const isTaken = (port: number) => this.servers.some((other) => other.port === port);
-    const appServer = this.allServers.get(server) ?? new AppServer(server, this.process, isTaken);
-    this.allServers.set(server, appServer);
+    const appServer = this.allServers.get(server) ?? this.addServer(server);
     appServer.opening();
   }
 
   addHttp2Stream(stream: ClientHttp2Stream): void {
+    if (this.streams.has(stream)) return;
+    this.streams.add(stream);
     const { process } = this;
     const { session } = stream;
     const socket = session && (privateField(session, 'socket') as { _parent?: Socket } | undefined);
@@ -90,5 +91,14 @@ export class OutsideSockets {
     for (const socket of [...this.owned]) socket.destroy();
     this.allServers.clear();
     this.owned.clear();
+  }
+
+  private addServer(server: Server): AppServer {
+    const appServer = new AppServer(server, this.process, {
+      isTaken: (port) => this.servers.some((other) => other.port === port),
+      accepted: (stream) => this.addHttp2Stream(stream as ClientHttp2Stream),
+    });
+    this.allServers.set(server, appServer);
+    return appServer;
   }
 }
