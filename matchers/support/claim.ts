@@ -68,6 +68,7 @@ export function assertClaim({ isNot }: MatcherContext, claim: Claim, options: Wa
     await awaitQuiescence(context, options, {
       claimsAbsence: isNot || claimsAbsence,
       allowsBacklog,
+      topics: reach?.topics ?? [],
       untilQuiet: isNot === true,
     });
     const judgement = await judgeNow(claim, options);
@@ -82,7 +83,7 @@ export function assertClaim({ isNot }: MatcherContext, claim: Claim, options: Wa
   };
 
   return context.runtime.trackMatcher(pending, async () => {
-    if (reach) lateWrites.supersede(reach);
+    if (reach) lateWrites.testLooked(reach);
     if (isNot) {
       // A first look, so that retention cannot take the evidence while it settles. Errors come with the second.
       await claim.judge().catch(() => {});

@@ -17,6 +17,7 @@ import { createKafka } from './create-kafka.js';
 import { Disturbances } from './disturbances.js';
 import { addOutput } from './evidence/evidence.js';
 import { createHandles, type Handles } from './handles/handles.js';
+import { ReaderWatcher } from './handles/traffic/reader-watcher.js';
 import type { Hooks } from './hooks.js';
 import { planAccess } from './hosts/cluster-access.js';
 import { createFaultControl } from './hosts/fault-control.js';
@@ -73,6 +74,8 @@ export async function startHarness(
     createHistory: (now) => new History(now, settings.historyLimit),
     planAccess: (options) => planAccess({ settings, network, brokerIds, services, listeners }, options),
     passPoint: (point, proceed) => points.passCrashPoint(point, proceed),
+    isDoneWithRecords: (process) => readers.isDoneWithRecords(process),
+    wasGivenRecords: (process) => readers.wasGivenRecords(process),
     hasPlainClients: () => mainListeners?.hasOpenConnections === true,
     onOutsideTraffic: () => lateWrites.simulatedMayAct(),
     isHolding: () => rules.isHolding(),
@@ -85,7 +88,8 @@ export async function startHarness(
   const { clock, holds, act } = driver;
   const now = () => clock.now();
   const activity = new Activity(history, processes, holds);
-  const lateWrites = new LateWrites(history);
+  const readers = new ReaderWatcher(history);
+  const lateWrites = new LateWrites(history, (topic) => readers.isRead(topic));
   const disturbances = new Disturbances(history);
 
   const ruleHost = createRuleHost({ driver, history, lifecycle, brokerIds }, () => ({
@@ -113,10 +117,12 @@ export async function startHarness(
     history,
     waits,
     holds,
+    readers,
     lateWrites,
     isTimeSimulated: clock.skips,
     now,
     lastChange: () => progress.lastChange,
+    runningProcesses: () => processes.running,
     pendingTimers: () => processes.pendingTimers(),
     describeActivity: () => activity.describe(),
     describePast: () => activity.describePast(),

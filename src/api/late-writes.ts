@@ -19,23 +19,27 @@ export interface PassedClaim {
 
 interface Watch {
   readonly claim: PassedClaim;
-  /** False once the test has done something that may rightly lead to more writes. */
-  isOpen: boolean;
-  /** The same, for processes whose time passes only when the test lets it. */
-  isOpenToSimulated: boolean;
-  lateWriter: string | undefined;
-  contradiction: string | undefined;
-  judging: Promise<void> | undefined;
-  isStale: boolean;
+  /** Set once the test has done something that may rightly lead to more writes. */
+  isPrompted: boolean;
+  /** The same, for simulated processes alone, which write only when their time passes or they hear from outside. */
+  areSimulatedPrompted: boolean;
+  lateWriter?: string;
+  contradiction?: string | undefined;
+  judging?: Promise<void> | undefined;
+  isStale?: boolean;
 }
 
-/** Fails a test whose verdict came too early, as it can for a client in real time: a write changed it, unprompted. */
+/**
+ * Fails a test whose verdict came too early, as it can for a client in real time. More records are to be expected once
+ * the test has prompted them. A duplicate is not, unless the test also looks at what it has caused.
+ */
 export class LateWrites {
-  /** Whether a group subscribes to a topic. */
-  isConsumed = (_topic: string) => false;
   private watches: Watch[] = [];
 
-  constructor(private readonly history: History) {
+  constructor(
+    private readonly history: History,
+    private readonly isConsumed: (topic: string) => boolean,
+  ) {
     history.watch({ applied: (link, request) => this.watches.length > 0 && this.applied(link, request) });
     history.onRecord(({ type, ...happening }) => {
       const isEnd = 'change' in happening && (happening.change === 'exited' || happening.change === 'threw');
@@ -44,31 +48,25 @@ export class LateWrites {
   }
 
   watch(claim: PassedClaim): void {
-    const fresh = { lateWriter: undefined, contradiction: undefined, judging: undefined, isStale: false };
-    if (claim.topics.length > 0) this.watches.push({ claim, isOpen: true, isOpenToSimulated: true, ...fresh });
-  }
-
-  /** A new matcher on a topic takes the place of earlier ones, unless it could pass over the duplicates that they rule out. */
-  supersede({ topics, isExact }: Pick<PassedClaim, 'topics' | 'isExact'>): void {
-    const isReplaced = ({ claim }: Watch) =>
-      (isExact || claim.isExact) && claim.topics.some((topic) => topics.includes(topic));
-    this.watches = this.watches.filter((watch) => !isReplaced(watch));
+    if (claim.topics.length > 0) this.watches.push({ claim, isPrompted: false, areSimulatedPrompted: false });
   }
 
   /** The test has given its apps input, or has done something to them or to the cluster. */
   testActed(): void {
-    for (const watch of this.watches) watch.isOpen = false;
-    this.watches = this.watches.filter(({ judging, contradiction }) => judging || contradiction);
+    for (const watch of this.watches) watch.isPrompted = true;
   }
 
   /** The test has let time pass, or a simulated process has heard from outside. */
   simulatedMayAct(): void {
-    for (const watch of this.watches) watch.isOpenToSimulated = false;
+    for (const watch of this.watches) watch.areSimulatedPrompted = true;
   }
 
-  /** The test has seen for itself what else came, and can judge that. */
-  testRead(topic: string): void {
-    this.watches = this.watches.filter(({ claim }) => !claim.isExact || !claim.topics.includes(topic));
+  /** The test reads these topics, or asserts them anew. Only an exact claim leaves no duplicate unseen. */
+  testLooked({ topics, isExact }: Pick<PassedClaim, 'topics' | 'isExact'>): void {
+    this.watches = this.watches.filter(({ claim, isPrompted, areSimulatedPrompted }) => {
+      const isReplaced = isExact || claim.isExact || isPrompted || areSimulatedPrompted;
+      return !isReplaced || !claim.topics.some((topic) => topics.includes(topic));
+    });
   }
 
   /** Absent where there is nothing to wait for. */
@@ -81,7 +79,8 @@ export class LateWrites {
     return this.watches.flatMap(({ claim, lateWriter, contradiction }) => {
       if (contradiction === undefined) return [];
       const headline = `${claim.description} passed, but ${lateWriter} wrote afterwards, and then it no longer held.`;
-      return new KafkaDoubleError(`${headline}\n\n${contradiction}\n\nLast events:\n${this.history.tail()}`);
+      const advice = 'If that write is meant, assert it with another matcher.';
+      return new KafkaDoubleError(`${headline} ${advice}\n\n${contradiction}\n\nLast events:\n${this.history.tail()}`);
     });
   }
 
@@ -96,9 +95,9 @@ export class LateWrites {
       // A client outside any process may be the test's own, feeding its app.
       const isInput = (topic: string) =>
         sources.includes(topic) || (this.isConsumed(topic) && (isExact || !topics.includes(topic)));
-      if (link.process === undefined && written?.some(isInput)) watch.isOpen = false;
-      const isOpen = watch.isOpen && (watch.isOpenToSimulated || link.owner.presence !== 'simulated');
-      if (!isOpen || written?.every((topic) => !topics.includes(topic))) continue;
+      watch.isPrompted ||= link.process === undefined && written?.some(isInput) === true;
+      const isPrompted = watch.isPrompted || (watch.areSimulatedPrompted && link.owner.presence === 'simulated');
+      if ((isExact && isPrompted) || written?.every((topic) => !topics.includes(topic))) continue;
       watch.lateWriter = link.process ?? `the client "${link.clientId ?? ''}"`;
       watch.isStale = true;
       watch.judging ??= this.judge(watch);

@@ -8,6 +8,7 @@ import type { ClusterWaits } from '../sim/waits/cluster-waits.js';
 import type { WaitOptions } from '../sim/waits/wait-options.js';
 import type { Target } from '../targets/target.js';
 import type { Disturbances } from './disturbances.js';
+import type { ReaderWatcher } from './handles/traffic/reader-watcher.js';
 import type { LateWrites } from './late-writes.js';
 
 export type { WaitOptions };
@@ -30,11 +31,13 @@ export interface Runtime {
   readonly random: Random;
   readonly disturbances: Disturbances;
   readonly holds: Pick<Holds, 'active' | 'isActive'>;
+  readonly readers: ReaderWatcher;
   readonly lateWrites: LateWrites;
   readonly isTimeSimulated: boolean;
   now(): number;
   /** The same object until something is written, committed or rebalanced. */
   lastChange(): object;
+  runningProcesses(): string[];
   pendingTimers(): PendingTimer[];
   /** What everyone is doing, with the apps' output and the last events. */
   describeActivity(): string;

@@ -4,14 +4,17 @@ import type { Chooser } from './events/event.js';
 import type { ProcessHost } from './processes/process-host.js';
 import { ProcessTable } from './processes/process-table.js';
 import { Driver } from './time/driver.js';
+import type { Release } from './time/holds.js';
 import type { TimeSource } from './time/time-source.js';
 import { ClusterWaits } from './waits/cluster-waits.js';
 import { Progress } from './waits/progress.js';
 import type { WaitContext } from './waits/wait-context.js';
 
+const SETTLING_TURNS = 3;
+
 /** What the simulator is handed by the cluster around it. */
 export interface Surroundings
-  extends Pick<ProcessHost, 'idSeed' | 'planAccess' | 'passPoint' | 'fail'>,
+  extends Pick<ProcessHost, 'idSeed' | 'planAccess' | 'passPoint' | 'fail' | 'isDoneWithRecords' | 'wasGivenRecords'>,
     Pick<WaitContext, 'isRealKafka' | 'isHolding' | 'assertRunning' | 'describeActivity'> {
   readonly time: TimeSource;
   readonly random: Random;
@@ -37,7 +40,7 @@ export interface Simulation {
 
 /** One clock, with the processes that live by it and the waits that move it. It knows nothing of brokers. */
 export function createSimulation(around: Surroundings): Simulation {
-  const { random, idSeed, planAccess, passPoint, fail, failByBug } = around;
+  const { random, idSeed, planAccess, passPoint, fail, failByBug, isDoneWithRecords, wasGivenRecords } = around;
   const hasRealTimeClients = () => processes.hasRealTimeProcesses || around.hasPlainClients();
   const workload = {
     fail,
@@ -59,9 +62,24 @@ export function createSimulation(around: Surroundings): Simulation {
     hasProcesses: () => processes.hasAny,
     isServing: () => processes.isServing,
   });
+  const holdForTurns = turnHolder(driver);
   const outsideTalkers = new Set<string>();
   const processes: ProcessTable = new ProcessTable({
-    ...{ clock, holds, waits, random, idSeed, planAccess, passPoint, act, wake, fail },
+    ...{
+      clock,
+      holds,
+      waits,
+      random,
+      idSeed,
+      planAccess,
+      passPoint,
+      act,
+      wake,
+      fail,
+      isDoneWithRecords,
+      wasGivenRecords,
+    },
+    turns: () => driver.turns,
     demandedMs: () => driver.demands.advancesTo - clock.now(),
     record(happening) {
       clock.version++;
@@ -72,8 +90,19 @@ export function createSimulation(around: Surroundings): Simulation {
       outsideTalkers.add(process);
       around.onOutsideTraffic();
       driver.steps++;
-      wake();
+      holdForTurns(process);
     },
   });
   return { driver, history, progress, processes, waits, outsideTalkers };
+}
+
+/** Node finishes what a socket's event began in later phases of its loop, such as a close or a write of HTTP/2. */
+function turnHolder(driver: Driver): (process: string) => void {
+  let release: Release | undefined;
+  return (process) => {
+    const until = driver.turns + SETTLING_TURNS;
+    const isActive = () => driver.turns < until;
+    release?.();
+    release = driver.holds.acquire({ owner: { name: process }, kind: 'work', name: 'the event loop', isActive });
+  };
 }

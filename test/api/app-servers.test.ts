@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import http2 from 'node:http2';
-import { describe, expect, test } from 'vitest';
+import sinon from 'sinon';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { crashPoint } from '../../src/index.js';
 import { cluster, kafkajs, keysOf, sleep } from './support/cluster.js';
 import { listening, textOf } from './support/servers.js';
@@ -31,6 +32,12 @@ describe('app.fetch', () => {
     const response = await app.fetch('/orders?a=1', { method: 'POST', body: 'five' });
     expect([response.status, response.headers.get('x-method')]).toEqual([201, 'POST']);
     expect([await response.text(), kafka.clock.now()]).toEqual(['/orders?a=1 five at 65000', 65_000]);
+  });
+
+  test("works under sinon's fake timers", async () => {
+    const clock = sinon.useFakeTimers();
+    onTestFinished(() => void clock.restore());
+    expect(await textAt((await cluster()).run(serve(0, (_request, response) => response.end('ok'))))).toBe('ok');
   });
 
   test('lets the handler talk to Kafka', async () => {
@@ -100,6 +107,16 @@ describe('a port', () => {
     expect(await answers('/self')).toEqual([`a ${port}`, `b ${port}`]);
   });
 
+  test.for([
+    ['fetch', async (url) => (await fetch(url)).text()],
+    ['node:http', async (url) => textOf((await once(http.get(url), 'response'))[0])],
+  ])('leads each instance to itself, though they share the pool of %s', async ([, get]) => {
+    const [kafka, port] = [await cluster(), await freePort()];
+    const callSelf = () => named(port)().then(() => get(`http://127.0.0.1:${port}/`));
+    for (const NAME of ['a', 'b', 'c'])
+      expect(await kafka.run(callSelf, { env: { NAME } }).result()).toBe(`${NAME} ${port}`);
+  });
+
   test('is still refused to a process that listens there already', async () => {
     const [kafka, port] = [await cluster(), await freePort()];
     await expect(kafka.run(() => named(port)().then(named(port))).result()).rejects.toThrow('EADDRINUSE');
@@ -112,6 +129,9 @@ describe("another process's server answers on the cluster's clock", () => {
     ['HTTP/2', http2, (url) => textOf(http2.connect(url).request().end())],
   ])('over %s', async ([, protocol, call]) => {
     const kafka = await cluster({ now: 0 });
+    // Node may leave the context of a tick that throws in force, and an HTTP/2 server's streams have none of their own.
+    const thrower = kafka.run(() => new Promise(() => process.nextTick(() => JSON.parse('{'))));
+    await expect(thrower.result()).rejects.toThrow('JSON');
     const pricing = kafka.run(async () => {
       const server = protocol.createServer((_request, response) => sleep(3_000_000).then(() => response.end('5')));
       await once(server.listen(0, '127.0.0.1'), 'listening');

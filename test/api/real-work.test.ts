@@ -16,7 +16,7 @@ import { describe, expect, test } from 'vitest';
 import { crashPoint, startKafka } from '../../src/index.js';
 import { authorityCertificate, serverCertificate } from '../../src/intercept/net/tls/authority.js';
 import { STANDSTILL_MS } from '../../src/sim/time/pacer.js';
-import { cluster, never, sleep } from './support/cluster.js';
+import { cluster, copier, never, sleep } from './support/cluster.js';
 import { listening, textOf } from './support/servers.js';
 
 /** Longer than the clock stands still. The servers run outside any process, so their timers are real. */
@@ -55,6 +55,14 @@ describe.concurrent('the clock does not outrun', () => {
   test.for([
     ['a slow answer to fetch', () => http.createServer(late), fetchText],
     ['a body that comes in pieces', () => http.createServer(inPieces), fetchText],
+    [
+      'a stream of events that answers a POST',
+      () =>
+        http.createServer((request, response) =>
+          inPieces(request, response.setHeader('content-type', 'text/event-stream')),
+        ),
+      async (port) => (await fetch(`http://127.0.0.1:${port}`, { method: 'POST' })).text(),
+    ],
     ['a slow answer to node:http', () => http.createServer(inPieces), get(http)],
     ['a slow answer over TLS', () => https.createServer(tls(), inPieces), get(https, { ca: authorityCertificate() })],
     ['a slow answer over HTTP/2', () => http2.createServer(late), overHttp2],
@@ -84,6 +92,17 @@ describe.concurrent('the clock does not outrun', () => {
         const one = worker(`parentPort.on('message', (ms) => setTimeout(() => ${answer}, ms))`);
         for (const ms of [0, 200]) await once(one, 'message', one.postMessage(ms));
         return 'done';
+      },
+    ],
+    [
+      'a worker that first tells of its progress, while its timeout runs',
+      async () => {
+        const one = worker(
+          `parentPort.on('message', () => { parentPort.postMessage('half'); setTimeout(() => ${answer}, 300) })`,
+        );
+        const timeout = setTimeout(() => one.emit('error', new Error('timed out')), 50_000);
+        await once(one, 'message', one.postMessage(process.env));
+        return (await once(one, 'message').finally(() => clearTimeout(timeout)))[0];
       },
     ],
     [
@@ -156,6 +175,65 @@ test("a function that uses an earlier start's HTTP/2 session is told to give the
   await kafka.run(start).result();
   await kafka.stop();
   await expect((await cluster()).run(start).result()).rejects.toThrow(/socket of its own earlier run.*entry file/);
+});
+
+test.for(['end', 'destroy'])(
+  'a shutdown that waits for a socket to close after %s() beats its watchdog',
+  async (close) => {
+    const [kafka, port] = [
+      await cluster(),
+      await listening(net.createServer((other) => other.on('error', () => {}).pipe(other))),
+    ];
+    const app = kafka.run(async () => {
+      const socket = net.connect(port).resume();
+      await once(socket, 'connect');
+      process.once('SIGTERM', () => socket[close]() && setTimeout(() => process.exit(1), 10_000).unref());
+      await sleep(1000);
+    });
+    await app.result();
+    await app.stop();
+    expect(await app.exited()).toBe(0);
+  },
+);
+
+test('a datagram is waited for while its timeout runs', async () => {
+  const server = createSocket('udp4').bind(0, '127.0.0.1');
+  server.on('message', (_text, { port }) =>
+    setTimeout(() => server.send('pong', port, '127.0.0.1', () => server.close()), 300),
+  );
+  await once(server, 'listening');
+  const app = (await cluster()).run(async () => {
+    const socket = createSocket('udp4');
+    socket.send('ping', server.address().port, '127.0.0.1');
+    return String((await once(socket, 'message', { signal: AbortSignal.timeout(50_000) }))[0]);
+  });
+  expect(await app.result()).toBe('pong');
+});
+
+describe.concurrent('a consumer that has gone on is not kept to real speed by', () => {
+  test.for([
+    ['a watch', (port) => http.get({ port }, (response) => response.resume())],
+    ['a helper', () => spawn(process.execPath, ['-e', 'process.stdin.resume()'])],
+    ['a worker that never answers', () => worker('parentPort.on("message", () => {})').postMessage('log')],
+    [
+      'a message that gets no reply',
+      (port) =>
+        net
+          .connect(port)
+          .on('data', () => {})
+          .write('GE'),
+    ],
+  ])('%s', async ([, begin], { onTestFinished }) => {
+    const port = await listening(
+      http.createServer((_request, response) => response.write('{}')),
+      onTestFinished,
+    );
+    const kafka = await startKafka({ now: 0, topics: { orders: {} } });
+    onTestFinished(() => kafka.stop());
+    kafka.run((context) => void begin(port) || copier()(context));
+    await kafka.clock.advance('10m');
+    expect(kafka.clock.now()).toBe(600_000);
+  });
 });
 
 describe('a server that never answers', () => {

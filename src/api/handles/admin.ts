@@ -2,7 +2,7 @@ import { formatDuration } from '../../base/duration.js';
 import { WaitTimeoutError } from '../../base/errors.js';
 import { type ApiName, apiKey, type RequestDraft, type ResponseBody } from '../../kafka/protocol/apis.js';
 import type { Runtime } from '../runtime.js';
-import { isTransient, skipTransient, UnavailableError } from './errors.js';
+import { isTransient, skipTransient, UnavailableError, unlessTimeout } from './errors.js';
 
 /** How long a broker may work on one of the harness's requests. */
 export const REQUEST_TIMEOUT_MS = 30_000;
@@ -109,14 +109,8 @@ export class Admin {
 
   /** Waits for something that need not come, for `limitMs` at most. */
   async within(limitMs: number, description: string, check: () => Promise<boolean>): Promise<void> {
-    try {
-      await this.runtime.waits.until(
-        { description, check, readsClusterOnly: true, isPatient: true },
-        { timeout: limitMs },
-      );
-    } catch (error) {
-      if (!(error instanceof WaitTimeoutError)) throw error;
-    }
+    const condition = { description, check, readsClusterOnly: true, isPatient: true };
+    await this.runtime.waits.until(condition, { timeout: limitMs }).catch(unlessTimeout);
   }
 }
 

@@ -5,7 +5,6 @@ import { Appender } from './topics/appender.js';
 import { LogReader } from './topics/log-reader.js';
 import { FetchWatcher } from './traffic/fetch-watcher.js';
 import { MemberWatcher } from './traffic/member-watcher.js';
-import { ReaderWatcher } from './traffic/reader-watcher.js';
 import { ShareFetchWatcher } from './traffic/share-fetch-watcher.js';
 import { TransactionWatcher } from './traffic/transaction-watcher.js';
 
@@ -19,7 +18,6 @@ export interface Context {
   readonly fetches: FetchWatcher;
   readonly shareFetches: ShareFetchWatcher;
   readonly transactions: TransactionWatcher;
-  readonly readers: ReaderWatcher;
   readonly obstacles: Obstacles;
 }
 
@@ -29,15 +27,9 @@ export function createContext(runtime: Runtime): Context {
   const members = new MemberWatcher(() => fetches.count);
   const shareFetches = new ShareFetchWatcher();
   const transactions = new TransactionWatcher();
-  const readers = new ReaderWatcher();
   const obstacles = new Obstacles();
-  for (const watcher of [fetches, shareFetches, members, transactions, readers, obstacles])
-    runtime.history.watch(watcher);
-  runtime.history.onRecord((happening) => {
-    obstacles.note(happening);
-    if (happening.type === 'process' && happening.change === 'started') readers.restarted(happening.process);
-  });
-  runtime.lateWrites.isConsumed = (topic) => [...members.groups.values()].some(({ topics }) => topics.has(topic));
+  for (const watcher of [fetches, shareFetches, members, transactions, obstacles]) runtime.history.watch(watcher);
+  runtime.history.onRecord((happening) => obstacles.note(happening));
   return {
     runtime,
     admin,
@@ -47,7 +39,6 @@ export function createContext(runtime: Runtime): Context {
     fetches,
     shareFetches,
     transactions,
-    readers,
     obstacles,
   };
 }

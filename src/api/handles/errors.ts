@@ -1,4 +1,4 @@
-import { KafkaDoubleError } from '../../base/errors.js';
+import { KafkaDoubleError, WaitTimeoutError } from '../../base/errors.js';
 import { Errors, errorName, isRetriable } from '../../kafka/protocol/error-codes.js';
 import { BrokerUnreachableError } from '../runtime.js';
 
@@ -45,4 +45,10 @@ export function notFound(kind: 'topic' | 'group', name: string, existing: readon
   const advice =
     kind === 'topic' ? 'create it with kafka.createTopic()' : 'start its consumer and await group.ready() first';
   return new NotFoundError(`The ${kind} "${name}" does not exist. ${others} Check the name, or ${advice}.`);
+}
+
+/** For a wait for something that need not come. */
+export function unlessTimeout(error: unknown): false {
+  if (!(error instanceof WaitTimeoutError)) throw error;
+  return false;
 }

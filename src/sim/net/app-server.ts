@@ -6,6 +6,8 @@ import { ownEvents, watchRefs } from '../processes/process-scope.js';
 import { type SocketUser, TrackedSocket } from './tracked-socket.js';
 
 const THIS_MACHINE = /^(localhost|127\.0\.0\.1|0\.0\.0\.0|\[?::1?\]?)$/;
+/** Announced in `Keep-Alive`. Clients take a second off it, and so close the connection after the answer. */
+const TOO_SHORT_TO_POOL_MS = 1000;
 
 const listening = oncePerThread('app-servers', () => new Set<AppServer>());
 
@@ -34,10 +36,11 @@ export class AppServer {
   /** Another port than the app's, where that was taken. */
   boundAt: Address | undefined;
   requestsInProgress = 0;
+  hasServed = false;
   private isRefed = true;
   private isOpen = false;
-  /** Those who have dialled it and are not accepted yet. */
-  private readonly arriving = new Map<Socket, (accepted: Socket) => void>();
+  /** Its clients in this Node process, each with the socket that was accepted for it, once there is one. */
+  private readonly clients = new Map<Socket, Socket | undefined>();
 
   constructor(
     readonly server: Server,
@@ -74,18 +77,15 @@ export class AppServer {
    * server works on them it needs the clock, so the client's call holds nothing.
    */
   connectedBy(client: Socket): void {
-    let accepted: Socket | undefined;
-    this.arriving.set(client, (socket) => {
-      accepted = socket;
-    });
-    const isInTransit = () =>
-      !accepted ||
-      isUnread(client, accepted) ||
-      isUnread(accepted, client) ||
-      (accepted.destroyed && isReading(client));
+    this.clients.set(client, undefined);
+    const isInTransit = () => {
+      const accepted = this.clients.get(client);
+      if (!accepted) return true;
+      return isUnread(client, accepted) || isUnread(accepted, client) || (accepted.destroyed && isReading(client));
+    };
     const release = this.process.holdForClient('bytes on loopback', () => !client.destroyed && isInTransit());
     client.once('close', () => {
-      this.arriving.delete(client);
+      this.clients.delete(client);
       release();
     });
   }
@@ -103,6 +103,10 @@ export class AppServer {
     else if (event === 'stream') this.siblings.accepted(subject);
     else if (event === 'request' && response) {
       this.requestsInProgress++;
+      this.hasServed = true;
+      // Processes share pools, which would hand the connection to one that means another instance at this address.
+      // `Connection: close` would do, but `fetch` then takes a body that is cut short for whole.
+      Object.assign(response, { _keepAliveTimeout: TOO_SHORT_TO_POOL_MS });
       this.process.noteOutsideTraffic();
       (response as ServerResponse).once('close', () => this.requestsInProgress--);
     }
@@ -124,11 +128,9 @@ export class AppServer {
   }
 
   private accept(socket: Socket): void {
-    const client = [...this.arriving.keys()].find(({ localPort }) => localPort === socket.remotePort);
-    if (client) {
-      this.arriving.get(client)?.(socket);
-      this.arriving.delete(client);
-    }
+    const [client] =
+      [...this.clients].find(([{ localPort }, accepted]) => !accepted && localPort === socket.remotePort) ?? [];
+    if (client) this.clients.set(client, socket);
     new TrackedSocket(socket, { owner: this.process, isAccepted: true, isLocal: client !== undefined });
   }
 

@@ -10,7 +10,7 @@ import type { MemoryRoute } from './memory-socket.js';
 
 interface Dialler extends ProcessScope {
   readonly gone: { readonly promise: Promise<unknown> };
-  readonly timers: { noteEvent(): void };
+  readonly timers: ProcessScope['timers'] & { noteEvent(): void };
   after(delayMs: number, fire: () => void): Timer;
   mayWrite(origin: Error, isExclusive: boolean): boolean;
 }

@@ -1,6 +1,7 @@
 import type { ClientHttp2Stream } from 'node:http2';
 import type { Server, Socket } from 'node:net';
 import { type Address, formatAddress } from '../../base/address.js';
+import { Awaited } from '../processes/awaited.js';
 import { ownEvents, privateField } from '../processes/process-scope.js';
 import { AppServer } from './app-server.js';
 import { type SocketUser, TrackedSocket, trackedOf } from './tracked-socket.js';
@@ -11,6 +12,8 @@ const CLIENT_SESSION = 1;
 /** The real sockets and servers by which one process talks to anything but Kafka: a database, a web service, its users. */
 export class OutsideSockets {
   readonly owned = new Set<TrackedSocket>();
+  /** Over HTTP/2. */
+  private openCalls = 0;
   private readonly streams = new WeakSet<ClientHttp2Stream>();
   private readonly allServers = new Map<Server, AppServer>();
 
@@ -24,7 +27,16 @@ export class OutsideSockets {
     return [...this.allServers.values()].filter(({ boundAt }) => boundAt);
   }
 
+  get isServing(): boolean {
+    return this.servers.some(({ requestsInProgress }) => requestsInProgress > 0);
+  }
+
+  get hasServed(): boolean {
+    return this.servers.some(({ hasServed }) => hasServed);
+  }
+
   get mayBeWoken(): boolean {
+    if (this.openCalls > 0) return true;
     for (const socket of this.owned) if (socket.mayBeWoken) return true;
     return false;
   }
@@ -68,21 +80,31 @@ export class OutsideSockets {
           (stream.writableEnded && !stream.state.localClose) ||
           Boolean(session?.state.outboundQueueSize));
       const release = process.hold('an HTTP/2 frame to be sent', 'uncertain', isSending);
-      ownEvents(stream, process, (event) => event === 'close' && release());
+      ownEvents(stream, process, (event) => {
+        process.noteOutsideTraffic();
+        if (event === 'close') release();
+      });
       return;
     }
     const { ':method': method, ':path': path } = stream.sentHeaders ?? {};
     const name = `the answer to ${method} ${String(path).replace(/\?.*/, '')}`;
-    const isOpen = () => !stream.closed && stream.readableLength < stream.readableHighWaterMark;
+    const awaited = new Awaited(process);
+    const isRead = () => stream.readableLength < (stream.closed ? 1 : stream.readableHighWaterMark);
+    const isAwaited = () => isRead() && !awaited.isResident;
     // A stream that stays open in either direction may be a subscription, which is meant never to end.
     let isAnswered = false;
-    let release = process.hold(name, stream.writableEnded ? 'work' : 'uncertain', isOpen);
+    const hold = () =>
+      process.hold(name, isAnswered ? 'background' : stream.writableEnded ? 'work' : 'uncertain', isAwaited);
+    let release = hold();
+    this.openCalls++;
     ownEvents(stream, process, (event) => {
       process.noteOutsideTraffic();
+      awaited.heard();
       isAnswered ||= event === 'response';
       if (event !== 'response' && event !== 'finish' && event !== 'close') return;
       release();
-      if (event !== 'close') release = process.hold(name, isAnswered ? 'background' : 'work', isOpen);
+      if (event === 'close') this.openCalls--;
+      else release = hold();
     });
   }
 

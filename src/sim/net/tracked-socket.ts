@@ -1,14 +1,12 @@
 import type { AsyncResource } from 'node:async_hooks';
 import type { Socket } from 'node:net';
+import { Awaited } from '../processes/awaited.js';
 import { captureOrigin } from '../processes/misuse.js';
 import { captureContext, type ProcessScope, privateKey, watchRefs } from '../processes/process-scope.js';
 import type { Release } from '../time/holds.js';
-import { realNow } from '../time/real-time.js';
 import type { PendingCall } from './calls/call-tracker.js';
 import { ConnectionCalls } from './calls/connection-calls.js';
 
-/** Where the end of an answer cannot be told, time passes at real speed for at least this long after each piece. */
-const LAPSE_MS = 200;
 const KINDS = { owed: 'work', possible: 'uncertain', streaming: 'background', lapsing: 'background' } as const;
 /** Shared by every copy of this module. */
 export const TRACKED = Symbol.for('kafka-double.tracked-socket');
@@ -18,10 +16,6 @@ export interface SocketUser extends ProcessScope {
   readonly sockets: { readonly owned: Set<TrackedSocket> };
   /** A hold for a client of its server, which must still hear if the process dies. */
   holdForClient(name: string, isActive?: () => boolean): Release;
-  /** Counts the events that it has had. */
-  readonly turn: number;
-  /** Whether a timeout that it set in that turn is still running. */
-  hasDeadlineFrom(turn: number): boolean;
   /** Whether the running code may write to a socket of this process that was opened at `origin`. */
   mayWrite(origin: Error): boolean;
 }
@@ -44,11 +38,12 @@ export class TrackedSocket {
   private readonly calls = new ConnectionCalls();
   private readonly origin = captureOrigin();
   private owner: SocketUser | undefined;
-  /** Who wrote last, and in which of its turns. */
-  private caller: { process: SocketUser; turn: number } | undefined;
+  /** Who wrote last, and what shows whether it still waits. */
+  private caller: { process: SocketUser; awaited: Awaited } | undefined;
   private context: AsyncResource | undefined;
   private held: { call: PendingCall; release: Release } | undefined;
   private endConnecting: Release | undefined;
+  private endClosing: Release | undefined;
   private isRefed = true;
   private isMultiplexed = false;
   private hasOnRead = false;
@@ -58,13 +53,21 @@ export class TrackedSocket {
     readonly socket: Socket,
     readonly role: Role,
   ) {
-    const { emit, push } = socket;
+    const { emit, push, _final: final, _destroy: destroy } = socket;
     Object.defineProperty(socket, TRACKED, { value: this, configurable: true });
     socket.emit = (event: string, ...args: unknown[]) =>
       this.emit(event, () => Reflect.apply(emit, socket, [event, ...args]));
     socket.push = (chunk, encoding) => {
       this.received(chunk);
       return push.call(socket, chunk, encoding);
+    };
+    socket._final = (done) => {
+      this.closing('uncertain');
+      final.call(socket, done);
+    };
+    socket._destroy = (error, done) => {
+      this.closing('work');
+      destroy.call(socket, error, done);
     };
     this.followOnRead();
     watchRefs(socket, (isRefed) => {
@@ -76,14 +79,19 @@ export class TrackedSocket {
 
   /** Whether something outside the simulation may wake its owner through it. */
   get mayBeWoken(): boolean {
-    return !this.role.isLocal && !this.role.isAccepted && !this.isMultiplexed && this.calls.mayPush;
+    return (
+      !this.role.isLocal &&
+      !this.role.isAccepted &&
+      !this.isMultiplexed &&
+      (this.calls.mayPush || this.calls.pending !== undefined)
+    );
   }
 
   /** It is being dialled, perhaps once more. */
   dialled(process: SocketUser, address: string): void {
     this.isClosed = false;
     this.handTo(process);
-    this.caller = { process, turn: process.turn };
+    this.caller = { process, awaited: new Awaited(process) };
     this.endConnecting?.();
     this.endConnecting = process.hold(`a connection to ${address}`, 'work');
   }
@@ -102,7 +110,7 @@ export class TrackedSocket {
       this.caller = undefined;
     }
     if (this.owner && !this.owner.mayWrite(this.origin)) return false;
-    if (writer) this.caller = { process: writer, turn: writer.turn };
+    if (writer) this.caller = { process: writer, awaited: new Awaited(writer) };
     this.caller?.process.noteOutsideTraffic();
     if (this.role.isAccepted || bytes.length === 0) return true;
     this.calls.sent(bytes);
@@ -123,6 +131,15 @@ export class TrackedSocket {
     this.owner = owner;
     owner?.sockets.owned.add(this);
     owner?.setKeepsAlive(this, this.isRefed);
+  }
+
+  /** An app that shuts down waits for its connections to close. The other end may keep its half open for good. */
+  private closing(kind: 'uncertain' | 'work'): void {
+    const process = this.owner ?? this.caller?.process;
+    this.endClosing?.();
+    if (!process?.isAlive || this.isClosed || (kind === 'uncertain' && this.role.isLocal)) return;
+    const awaited = new Awaited(process);
+    this.endClosing = process.hold('a connection to close', kind, () => kind === 'work' || awaited.mayGoOn);
   }
 
   /** With the option `onread`, Node hands the bytes to a callback, in a buffer that it fills again. */
@@ -148,6 +165,7 @@ export class TrackedSocket {
 
   private received(chunk: Buffer | null): void {
     (this.caller?.process ?? this.owner)?.noteOutsideTraffic();
+    this.caller?.awaited.heard();
     if (this.role.isAccepted) return;
     if (chunk) this.calls.received(chunk);
     this.holdFor(chunk ? this.calls.pending : undefined);
@@ -170,10 +188,12 @@ export class TrackedSocket {
   private observe(event: string): void {
     const isOpen = event === ('encrypted' in this.socket ? 'secureConnect' : 'connect');
     if (isOpen || event === 'close') this.endConnecting?.();
-    if (isOpen) this.caller?.process.noteOutsideTraffic();
+    if (isOpen) this.caller?.awaited.heard();
+    if (isOpen || event === 'close') (this.caller?.process ?? this.owner)?.noteOutsideTraffic();
     if (isOpen && !this.calls.hasSent) this.holdFor({ name: 'a server that may speak first', answer: 'lapsing' });
     if (event !== 'close') return;
     this.isClosed = true;
+    this.endClosing?.();
     this.owner?.sockets.owned.delete(this);
     this.holdFor(undefined);
   }
@@ -184,21 +204,24 @@ export class TrackedSocket {
     this.held = undefined;
     const { caller } = this;
     if (!call || !caller?.process.isAlive || this.role.isLocal || this.isClosed) return;
-    const release = caller.process.hold(call.name, KINDS[call.answer], this.awaitedWhile(call, caller));
+    const release = caller.process.hold(call.name, KINDS[call.answer], this.awaitedWhile(call, caller.awaited));
     this.held = { call, release };
   }
 
-  private awaitedWhile({ answer }: PendingCall, { process, turn }: { process: SocketUser; turn: number }) {
-    const { socket } = this;
+  private awaitedWhile({ answer }: PendingCall, awaited: Awaited): () => boolean {
+    const { socket, calls } = this;
     // An answer that nobody reads, such as the body of a response that is ignored, wakes nobody.
     const isRead = () => socket.readableLength < socket.readableHighWaterMark;
-    if (answer === 'possible') {
-      return () =>
-        this.isRefed && (this.hasOnRead || socket.listenerCount('data') + socket.listenerCount('readable') > 0);
+    const isListenedTo = () => this.hasOnRead || socket.listenerCount('data') + socket.listenerCount('readable') > 0;
+    switch (answer) {
+      case 'owed':
+        return isRead;
+      case 'streaming':
+        return () => isRead() && !awaited.isResident;
+      case 'possible':
+        return () => this.isRefed && isListenedTo() && (calls.isUsuallyAnswered || !awaited.isDispensedWith);
+      case 'lapsing':
+        return () => awaited.mayGoOn;
     }
-    if (answer !== 'lapsing') return isRead;
-    const lapsesAt = realNow() + LAPSE_MS;
-    // A client clears its timeout once the answer is whole.
-    return () => realNow() < lapsesAt || (this.calls.isPlain && process.hasDeadlineFrom(turn));
   }
 }

@@ -2,6 +2,7 @@ import childProcess from 'node:child_process';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import workerThreads, { type WorkerOptions } from 'node:worker_threads';
+import { withoutProxies } from './environment.js';
 import type { PatchSet } from './patch-set.js';
 import { processContext } from './process-context.js';
 import { type Behaviour, StandIn, wrapMethods } from './wrappers.js';
@@ -24,8 +25,9 @@ function inheritingWorker(Worker: typeof workerThreads.Worker): unknown {
       const env = processContext()?.state.env;
       const [file, options] = args as [unknown, WorkerOptions?];
       const inherits = env && typeof options?.env !== 'symbol';
-      const given = inherits ? [file, { ...options, env: { ...((options?.env as object) ?? env) } }] : args;
-      return Reflect.construct(target, given, newTarget);
+      const given = { ...options, ...(inherits && { env: { ...((options?.env as object) ?? env) } }) };
+      if (options?.workerData) given.workerData = withoutProxies(options.workerData);
+      return Reflect.construct(target, [file, given], newTarget);
     },
   });
 }
@@ -44,6 +46,16 @@ export function patchChildren(): PatchSet {
         execSync: inOwnDirectory,
         execFileSync: inOwnDirectory,
       }),
+      ...[workerThreads.Worker, workerThreads.MessagePort].map(({ prototype }) =>
+        StandIn.for(
+          prototype,
+          'postMessage',
+          (original) =>
+            function (this: unknown, message: unknown, ...rest: unknown[]) {
+              return Reflect.apply(original() as () => void, this, [withoutProxies(message), ...rest]);
+            },
+        ),
+      ),
       StandIn.for(workerThreads, 'Worker', (original) => inheritingWorker(original() as typeof workerThreads.Worker)),
     ],
   };

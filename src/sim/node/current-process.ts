@@ -25,3 +25,11 @@ export function runAs<T>(process: CurrentProcess, task: () => T): T {
 export function outsideProcesses<T>(task: () => T): T {
   return storage.getStore() ? storage.run(undefined, task) : task();
 }
+
+/**
+ * From Node 24 on, the context of a tick that throws stays in force, and callbacks without one would run as that process.
+ * Before, a context is kept on each resource under `kResourceStore`, and must stay there.
+ */
+export function leaveContextAfterThrow(): void {
+  if (!('kResourceStore' in storage)) storage.enterWith(undefined);
+}

@@ -7,6 +7,18 @@ import { nodeEnvFor } from './kafkajs-defaults.js';
 /** The proxies that stand for an environment or for arguments, which `structuredClone` would refuse. */
 export const cloneables = oncePerThread('cloneables', () => new WeakSet<object>());
 
+/** The value with copies in place of those proxies, as far down as options and messages have them. */
+export function withoutProxies(value: unknown, depth = 3): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (cloneables.has(value)) return Array.isArray(value) ? [...value] : { ...value };
+  if (depth === 0 || Object.getPrototypeOf(Object.getPrototypeOf(value) ?? {}) !== null) return value;
+  const copies = Object.entries(Object.getOwnPropertyDescriptors(value)).flatMap(([key, { value: field }]) => {
+    const copy = withoutProxies(field, depth - 1);
+    return Object.is(copy, field) ? [] : [[key, copy]];
+  });
+  return copies.length === 0 ? value : { ...value, ...Object.fromEntries(copies) };
+}
+
 /** The test's variables, and `added`. A spread would ask the system about each one three times. */
 export function newEnvironment(added: Readonly<Record<string, string>>): NodeJS.ProcessEnv {
   const copy: NodeJS.ProcessEnv = {};

@@ -1,3 +1,4 @@
+import { leaveContextAfterThrow } from './current-process.js';
 import { type Behaviour, type StandIn, wrapMethods } from './wrappers.js';
 
 const LISTENER_METHODS = [
@@ -29,11 +30,12 @@ export const emit: Behaviour = ({ state, isAlive }, args, original, self) => {
   const [event, error, detail] = args as [string, unknown, unknown];
   // Whoever looks after the real process must still hear of its threads.
   if (event === 'worker') original.apply(self, args);
-  if (!isAlive || event === 'uncaughtExceptionMonitor') return true;
   if (event === 'uncaughtException' || event === 'unhandledRejection') {
-    state.attempt(() => state.signals.uncaught(event, error, detail));
+    if (isAlive) state.attempt(() => state.signals.uncaught(event, error, detail));
+    if (detail === 'uncaughtException') leaveContextAfterThrow();
     return true;
   }
+  if (!isAlive || event === 'uncaughtExceptionMonitor') return true;
   if (event === 'warning') state.written.write(2, `${error}\n`);
   return state.signals.emit(event, ...args.slice(1)) || event === 'rejectionHandled';
 };

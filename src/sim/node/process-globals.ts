@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { callerOf } from './caller.js';
-import { cloneables, environmentView, loadEnvFile } from './environment.js';
+import { cloneables, environmentView, loadEnvFile, withoutProxies } from './environment.js';
 import { oncePer } from './host-realm.js';
 import { type PatchSet, shielded } from './patch-set.js';
 import { type ProcessContext, processContext } from './process-context.js';
@@ -146,8 +146,7 @@ export function patchProcess(owner: NodeJS.Process): PatchSet {
     loadEnvFile: ({ state }, [path]) => loadEnvFile(state.env, path as string | undefined),
   });
   const clone = StandIn.for(globalThis, 'structuredClone', (original) => (value: object, ...rest: unknown[]) => {
-    const plain = !cloneables.has(value) ? value : Array.isArray(value) ? [...value] : { ...value };
-    return (original() as (...args: unknown[]) => unknown)(plain, ...rest);
+    return (original() as (...args: unknown[]) => unknown)(withoutProxies(value), ...rest);
   });
   return {
     standIns: [

@@ -1,8 +1,10 @@
 import { createHook } from 'node:async_hooks';
 import type { ChildProcess } from 'node:child_process';
+import type { Socket } from 'node:dgram';
 import { subscribe } from 'node:diagnostics_channel';
 import type { ClientHttp2Stream } from 'node:http2';
 import type { MessagePort, Worker } from 'node:worker_threads';
+import { followDatagrams } from '../net/datagrams.js';
 import { privateField } from '../processes/process-scope.js';
 import { type ProcessContext, processContext } from './process-context.js';
 import { followPromisedWork } from './promised-work.js';
@@ -36,6 +38,10 @@ function noteHttp2Stream(process: ProcessContext, handle: object): void {
 }
 
 const CHANNELS = Object.entries({
+  'udp.socket': (message: unknown) => {
+    const process = processContext();
+    if (process) followDatagrams((message as { socket: Socket }).socket, process);
+  },
   child_process: (message: unknown) =>
     processContext()?.children.addProcess((message as { process: ChildProcess }).process),
   worker_threads: (message: unknown) => processContext()?.children.addWorker((message as { worker: Worker }).worker),

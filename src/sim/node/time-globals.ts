@@ -4,6 +4,7 @@ import timersPromises from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { realQueueMicrotask, realTimers } from '../time/real-time.js';
 import { realTimerPromises } from '../time/real-timer-promises.js';
+import { callerOf } from './caller.js';
 import { outsideProcesses } from './current-process.js';
 import { splitNextTick } from './next-tick.js';
 import { type PatchSet, shielded } from './patch-set.js';
@@ -59,6 +60,14 @@ function timerGlobals(): StandIn[] {
   ];
 }
 
+/** Node's `fetch` calls the global `queueMicrotask`, so under a fake one no answer would ever arrive. */
+function shieldedFromFakes({ owner, key, value }: StandIn): SplitProperty {
+  if (key !== 'queueMicrotask') return shielded({ owner, key, value });
+  const outside = (given: unknown, getter: () => unknown) =>
+    callerOf(getter).startsWith('node:') ? realQueueMicrotask : given;
+  return SplitProperty.for(owner, key, { standIn: value, inside: () => value, outside });
+}
+
 /** Node's own functions serve a process as they are, since the timers that they make are adopted. */
 function unfaked(owner: object, values: object): SplitProperty[] {
   return Object.entries(values).map(([key, value]) => shielded({ owner, key, value }));
@@ -81,7 +90,7 @@ export function patchTimers(): PatchSet {
   const wait = (delayMs: number, options?: object) => realTimerPromises.setTimeout(delayMs, undefined, options);
   return {
     standIns: [...standIns, ...now],
-    watched: [...[...standIns, ...now].map(shielded), ...unfaked(globalThis, { setImmediate, performance })],
+    watched: [...[...standIns, ...now].map(shieldedFromFakes), ...unfaked(globalThis, { setImmediate, performance })],
     watchedWithOthers: [
       ...unfaked(globalThis, { clearImmediate }),
       ...unfaked(timers, realTimers),

@@ -24,7 +24,7 @@ export async function fetchFrom(
     });
   };
 
-  const { boundAt } = (await waits.until<AppServer | false>({
+  const { boundAt, server } = (await waits.until<AppServer | false>({
     description: `${process.name} to listen${url.port && ` on port ${url.port}`}, for ${call}`,
     isSelfContained: true,
     isFatal: () => true,
@@ -33,6 +33,7 @@ export async function fetchFrom(
       return chooseServer(process, url.port) ?? false;
     },
   })) as AppServer;
+  if ('setSecureContext' in server) url.protocol = 'https:';
   if (boundAt) url.host = formatAddress(boundAt);
 
   const answered = outsideProcesses(async () => {
@@ -43,7 +44,11 @@ export async function fetchFrom(
   try {
     return await waits.wait(answered, `${process.name} to answer ${call}`);
   } catch (error) {
-    throw process.isAlive || error instanceof KafkaDoubleError ? error : death(`during ${call}`, error);
+    if (error instanceof KafkaDoubleError) throw error;
+    if (!process.isAlive) throw death(`during ${call}`, error);
+    // All that `fetch` itself says is "fetch failed".
+    const { cause } = error as { cause?: Error };
+    throw cause ? new KafkaDoubleError(`${call} to ${process.name} failed: ${cause.message}`, { cause }) : error;
   }
 }
 

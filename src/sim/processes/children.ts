@@ -3,6 +3,7 @@ import type { EventEmitter } from 'node:events';
 import { basename } from 'node:path';
 import type { MessagePort, Worker } from 'node:worker_threads';
 import { outsideProcesses } from '../node/current-process.js';
+import { Awaited } from './awaited.js';
 import { ownEvents, type ProcessScope, watchRefs } from './process-scope.js';
 
 /** The child processes and worker threads of one simulated process. They live in real time, and die with it. */
@@ -12,18 +13,24 @@ export class Children {
 
   constructor(private readonly process: ProcessScope) {}
 
+  get hasAny(): boolean {
+    return this.killers.size > 0;
+  }
+
   /** To be called as it is being constructed. */
   addProcess(child: ChildProcess): void {
     const { spawn } = child as ChildProcess & { spawn(options: { file: string }): unknown };
     Object.assign(child, {
       spawn: (options: { file: string }) => {
         const result = spawn.call(child, options);
-        for (const stream of child.stdio ?? []) if (stream) ownEvents(stream, this.process);
+        const awaited = new Awaited(this.process);
+        const heard = () => awaited.heard();
+        for (const stream of child.stdio ?? []) if (stream) ownEvents(stream, this.process, heard);
         this.add(
           child,
           `its child ${basename(options.file)}`,
           'close',
-          (isRefed) => isRefed,
+          (isRefed) => isRefed && !awaited.isResident,
           () => {
             child.kill('SIGKILL');
             for (const stream of child.stdio ?? []) stream?.destroy();
@@ -36,19 +43,27 @@ export class Children {
 
   addWorker(worker: Worker): void {
     const messages = { sent: 0, answered: 0 };
+    let awaited = new Awaited(this.process);
     const { postMessage, emit } = worker;
     worker.postMessage = (...args) => {
       messages.sent++;
+      awaited = new Awaited(this.process);
       postMessage.apply(worker, args);
     };
     worker.emit = (event: string, ...args: unknown[]) => {
+      awaited.heard();
       if (event === 'message' && messages.answered < messages.sent) messages.answered++;
       return emit.call(worker, event, ...args);
     };
     const isComputing = computingProbe(worker);
     // A pool's worker is idle between jobs. Some pools leave it unreferenced, and reference a port during a job.
-    const isAtWork = (isRefed: boolean) =>
-      isRefed ? messages.sent === 0 || messages.answered < messages.sent || isComputing() : this.awaitsPort;
+    const isAtWork = (isRefed: boolean) => {
+      if (!isRefed) return this.awaitsPort;
+      if (isComputing()) return true;
+      if (messages.sent === 0) return !awaited.isResident;
+      // Its answer may only have told of progress.
+      return messages.answered < messages.sent ? !awaited.isDispensedWith : awaited.hasDeadline;
+    };
     this.add(worker, 'a worker thread', 'exit', isAtWork, () => void outsideProcesses(() => worker.terminate()));
   }
 

@@ -53,10 +53,15 @@ export interface ProcessHost {
   readonly idSeed: string;
   /** Throws where the options do not fit the cluster's listeners. */
   planAccess(options: ClientOptions | undefined): OpenAccess;
+  /** Whether it consumes, and has asked for more after all that it was given. */
+  isDoneWithRecords(process: string): boolean;
+  wasGivenRecords(process: string): boolean;
   record(happening: Happening): void;
   passPoint(visit: { name: string; process: string; owner: Owner }, proceed: () => void): void;
   /** Runs a task as part of the cluster, at once. */
   act(task: () => void): void;
+  /** Grows with the turns of the event loop. */
+  turns(): number;
   /** How much more time an `advance` has asked for. */
   demandedMs(): number;
   /** Something changed that may let time move on. */

@@ -1,9 +1,10 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { EventEmitter } from 'node:events';
 import type { HoldKind, Release } from '../time/holds.js';
+import type { Waiter } from './awaited.js';
 
 /** What sockets, servers, children and real work need from the simulated process that they belong to. */
-export interface ProcessScope {
+export interface ProcessScope extends Waiter {
   readonly name: string;
   readonly isAlive: boolean;
   /** Runs the process's code, unless it is dead, and not before it is resumed. */

@@ -23,6 +23,8 @@ interface ThrownError {
 export interface PendingTimer {
   readonly process: string;
   readonly delayMs: number;
+  readonly repeats: boolean;
+  readonly followsRecords: boolean;
   readonly dueInMs: number;
   readonly isRealTime: boolean;
   /** Whether it has fired, or was cleared or set again. */
@@ -98,6 +100,11 @@ export class ProcessTable {
     return this.starts.size > 0;
   }
 
+  /** Their names. */
+  get running(): string[] {
+    return [...this.present].filter(({ status }) => status === 'running').map(({ name }) => name);
+  }
+
   get hasRealTimeProcesses(): boolean {
     return this.some(({ presence }) => presence === 'connected');
   }
@@ -107,24 +114,26 @@ export class ProcessTable {
   }
 
   get isServing(): boolean {
-    return this.simulated.some(({ sockets }) =>
-      sockets.servers.some(({ requestsInProgress }) => requestsInProgress > 0),
-    );
+    return this.simulated.some(({ sockets }) => sockets.isServing);
   }
 
-  /** The one-off timers of the simulated processes that are running. */
+  /** The timers of the simulated processes that are running. */
   pendingTimers(): PendingTimer[] {
     return this.simulated.flatMap((process) =>
-      process.timers.oneOff.map((timeout) => {
-        const { delayMs, dueAt } = timeout;
-        return {
-          process: process.name,
-          delayMs,
-          isRealTime: process.livesInRealTime || !this.host.clock.skips,
-          dueInMs: dueAt - process.time.now(),
-          isOver: () => process.isPaused || !process.timers.armed.has(timeout) || timeout.dueAt !== dueAt,
-        };
-      }),
+      [...process.timers.armed]
+        .filter(({ isOverdue }) => !isOverdue)
+        .map((timeout) => {
+          const { delayMs, dueAt, repeats, followsRecords } = timeout;
+          return {
+            process: process.name,
+            delayMs,
+            repeats,
+            followsRecords,
+            isRealTime: process.livesInRealTime || !this.host.clock.skips,
+            dueInMs: dueAt - process.time.now(),
+            isOver: () => process.isPaused || !process.timers.armed.has(timeout) || timeout.dueAt !== dueAt,
+          };
+        }),
     );
   }
 

@@ -130,7 +130,7 @@ export class RealWork {
   private trackImmediate(immediate: object): void {
     this.immediates.add(immediate);
     this.releaseImmediates?.();
-    this.releaseImmediates = this.process.hold('an immediate', 'work', () => {
+    this.releaseImmediates = this.process.hold('an immediate', 'uncertain', () => {
       for (const each of this.immediates) if (each._destroyed) this.immediates.delete(each);
       if (this.immediates.size === 0) this.releaseImmediates?.();
       return this.immediates.size > 0;

@@ -24,6 +24,9 @@ import { RealWork } from './real-work.js';
 import type { App } from './types.js';
 import { VirtualTimers } from './virtual-timers.js';
 
+/** What an app begins later than this, it begins for a timer. */
+const START_UP_MS = 10_000;
+
 interface Program<T> extends Omit<Launch, 'env'> {
   readonly app: App<T> | Entry;
   readonly env: Readonly<Record<string, string>>;
@@ -37,7 +40,6 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
   readonly children = new Children(this);
   readonly sockets: OutsideSockets;
   isFetchDialling = false;
-  turn = 0;
   readonly time = new ProcessTime(this.host.clock, () => this.stopEndlessLoop());
   private readonly inbox = new Inbox(this, (task) => this.attempt(task));
   private readonly timerLabel: EventLabel = { owner: this.name, kind: 'timer' };
@@ -71,6 +73,22 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     return this.livesInRealTime || this.isPaused;
   }
 
+  get turn(): number {
+    return this.host.turns();
+  }
+
+  get isAtRest(): boolean {
+    return this.host.isDoneWithRecords(this.name) && !this.sockets.isServing;
+  }
+
+  get wasGivenRecords(): boolean {
+    return this.host.wasGivenRecords(this.name);
+  }
+
+  get isStartingUp(): boolean {
+    return this.time.now() - this.startedAt < START_UP_MS && !this.wasGivenRecords && !this.sockets.hasServed;
+  }
+
   get demandedMs(): number {
     return this.host.demandedMs();
   }
@@ -80,7 +98,10 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
   }
 
   override get mayBeWoken(): boolean {
-    return this.isAlive && (this.sockets.mayBeWoken || (this.phase === 'unfinished' && this.referenced.size === 0));
+    return (
+      this.isAlive &&
+      (this.sockets.mayBeWoken || this.children.hasAny || (this.phase === 'unfinished' && this.referenced.size === 0))
+    );
   }
 
   /** The threads of a native client outlive the process, unless it disconnected. */
@@ -129,10 +150,6 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     this.hasReferencedAny ||= keepsAlive;
     if (keepsAlive) this.referenced.add(resource);
     else if (this.referenced.delete(resource)) this.host.wake();
-  }
-
-  hasDeadlineFrom(turn: number): boolean {
-    return this.timers.hasDeadlineFrom(turn);
   }
 
   noteOutsideTraffic(): void {
@@ -264,8 +281,7 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
 
   private call(app: App<T>, access: ClusterAccess): T | Promise<T> {
     const { signals } = this.state;
-    const isUnseen = () =>
-      this.phase === 'unfinished' && !this.hasReferencedAny && this.inbox.isEmpty && this.turn === 0;
+    const isUnseen = () => this.phase === 'unfinished' && !this.hasReferencedAny;
     for (const hold of functionHolds(app, this, isUnseen)) this.host.holds.acquire(hold);
     return app({
       brokers: outsideProcesses(() => access.settings()).brokers,
@@ -277,7 +293,6 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
   }
 
   private attempt(task: () => void): void {
-    this.turn++;
     this.time.endLoop();
     try {
       task();

@@ -2,7 +2,6 @@ import type { ApiName } from '../../kafka/protocol/apis.js';
 import type { HoldOwner, Holds, Release } from '../time/holds.js';
 import { realNow } from '../time/real-time.js';
 
-const PRELIMINARY = /^(ApiVersions|Metadata|FindCoordinator|InitProducerId)$|Sasl|Telemetry/;
 const JOINING = /^(JoinGroup|(Consumer|Share|Streams)GroupHeartbeat)$/;
 /** A restarted producer may have nothing to write. It is given several times as long as it needed before. */
 const allowanceAfter = (earlierMs: number) => 3 * earlierMs + 1000;
@@ -26,7 +25,7 @@ export class StartUp {
 
   requested(api: ApiName): void {
     this.hasConnected = true;
-    if (!this.isAtWork && !PRELIMINARY.test(api)) {
+    if (!this.isAtWork && (api === 'Produce' || api === 'Fetch' || JOINING.test(api))) {
       this.isAtWork = true;
       this.tookMs = realNow() - this.startedAt;
     }

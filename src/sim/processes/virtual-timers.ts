@@ -9,14 +9,14 @@ const RUNAWAY_STREAK = 100_000;
 /** Such a loop is refused only where it would have to fire this often again, which takes minutes. */
 const MOST_FIRINGS_AHEAD = 2_000_000;
 
-/** A longer timer is not taken for the timeout of a call. */
-const LONGEST_DEADLINE_MS = 60_000;
+const LONG_MS = 60_000;
 
 /** What timers need from their process. */
 export interface TimerHost {
   readonly time: { now(): number };
-  /** Counts the events that it has had. */
+  /** Grows with the turns of the event loop. */
   readonly turn: number;
+  readonly wasGivenRecords: boolean;
   /** How much more time an `advance` has asked for. */
   readonly demandedMs: number;
   after(delayMs: number, fire: () => void): Timer;
@@ -34,8 +34,10 @@ export class VirtualTimeout {
   private readonly context = new AsyncResource('KafkaDoubleTimeout', { requireManualDestroy: true });
   private armed: Timer | undefined;
   dueAt = 0;
-  /** The process's turn in which it was last set. */
+  /** The turn of the event loop in which it was last set. */
   turn = 0;
+  /** Whether a record may have led to it. It is noted only for long ones. */
+  followsRecords = false;
   private isDue = false;
   private isClosed = false;
   private isRefed = true;
@@ -94,6 +96,7 @@ export class VirtualTimeout {
     }
     this.dueAt = host.time.now() + delayMs;
     this.turn = host.turn;
+    this.followsRecords = delayMs > LONG_MS && host.wasGivenRecords;
     this.isDue = false;
     this.armed = host.after(delayMs, this.comeDue);
   }
@@ -164,10 +167,6 @@ export class VirtualTimers {
   /** Those that fire once: each is something that the app still means to do. */
   get oneOff(): VirtualTimeout[] {
     return [...this.armed].filter(({ repeats, isOverdue }) => !repeats && !isOverdue);
-  }
-
-  hasDeadlineFrom(turn: number): boolean {
-    return this.oneOff.some((timeout) => timeout.turn === turn && timeout.delayMs <= LONGEST_DEADLINE_MS);
   }
 
   /** Takes a timer or its number. False for what is not this process's. */

@@ -30,6 +30,8 @@ const billing =
 
 describe('a duplicate fails a matcher when it comes', () => {
   test.for([
+    ['from an interval of minutes', (write) => void setInterval(write, 120_000)],
+    ['from a retry after half an hour', (write) => void setTimeout(write, 1_800_000)],
     ['from a timer, minutes later', (write) => void setTimeout(write, 300_000)],
     [
       'at the end of a backoff',
@@ -101,6 +103,19 @@ describe('a duplicate fails a matcher when it comes', () => {
   });
 });
 
+test('a claim that nothing is written waits for a child that is slow to get into its group', async () => {
+  const kafka = await withOrders('a');
+  const program = `
+    const client = new (require('kafkajs').Kafka)({ brokers: [process.env.KAFKA_BROKERS], logLevel: 0, retry: { initialRetryTime: 20 } });
+    const [producer, consumer] = [client.producer(), client.consumer({ groupId: 'billing' })];
+    producer.connect()
+      .then(() => consumer.subscribe({ topics: ['orders'], fromBeginning: true }))
+      .then(() => consumer.run({ eachMessage: ({ message }) => producer.send({ topic: 'invoices', messages: [message] }) }));`;
+  kafka.onRequest('JoinGroup').delay('1.5s');
+  kafka.spawn(process.execPath, ['-e', program]);
+  await expect(expect(kafka.topic('invoices')).toHaveRecords([])).rejects.toThrow('not after the system had run on');
+});
+
 describe('a correct app passes', () => {
   test.for([
     [
@@ -122,6 +137,12 @@ describe('a correct app passes', () => {
     const kafka = await withOrders('a');
     kafka.run(billing(() => {}));
     await expect(kafka.topic('invoices')).toHaveRecords([]);
+  });
+
+  test('that writes a heartbeat for ever, a claim under not', async () => {
+    const kafka = await withOrders('a');
+    kafka.run(billing((_key, send) => void setInterval(() => send('alive'), 5000)));
+    await expect(kafka.topic('invoices')).not.toContainRecords(keyed('a'));
   });
 
   test('that has paused for good', async () => {
@@ -172,6 +193,14 @@ describe('an app that is stuck on its first record', () => {
     },
   );
 
+  test('or never begins to read does not pass either', async () => {
+    const kafka = await withOrders('a');
+    kafka.run(() => void setInterval(() => {}, 1000), { name: 'billing' });
+    await expect(expect(kafka.topic('invoices')).toHaveRecords([])).rejects.toThrow(
+      'billing never began to read "orders"',
+    );
+  });
+
   test('can be shown to have committed nothing', async () => {
     const kafka = await withOrders('a');
     kafka.run(billing(throws));
@@ -197,6 +226,19 @@ describe('a write after the verdict', () => {
     return send;
   }
   const invoices = (kafka) => expect(kafka.topic('invoices'));
+  const onlyA = (kafka) => invoices(kafka).toHaveRecords(keyed('a'));
+
+  test('fails it as well where it is a duplicate that the app writes as it shuts down', async () => {
+    const kafka = await withOrders('a');
+    const app = kafka.run(
+      billing((key, send) =>
+        send(key).then(() => process.once('SIGTERM', () => send(key).then(() => process.exit(0)))),
+      ),
+    );
+    await exactlyOnce(kafka);
+    await app.stop();
+    await expect(kafka.stop()).rejects.toThrow('passed, but app wrote afterwards');
+  });
 
   test.for([
     ['toBeDeliveredExactlyOnce', exactlyOnce, 'a'],
@@ -215,15 +257,22 @@ describe('a write after the verdict', () => {
 
   test.for([
     ['does not change it', exactlyOnce, (_kafka, send) => send('b')],
-    ['follows new input', exactlyOnce, (_kafka, send) => send('b', 'orders').then(() => send('a'))],
     [
-      'follows an append',
-      exactlyOnce,
+      'follows new input',
+      onlyA,
       (kafka, send) =>
         kafka
           .topic('orders')
           .append(keyed('b'))
-          .then(() => send('a')),
+          .then(() => send('b')),
+    ],
+    [
+      'the test has caused, and reads',
+      exactlyOnce,
+      (kafka, send) =>
+        send('b', 'orders')
+          .then(() => send('a'))
+          .then(() => kafka.topic('invoices').records()),
     ],
     [
       'a later matcher judges',

@@ -59,6 +59,7 @@ describe('no answer is owed, and the server may speak at any time,', () => {
     ['in a stream of events', GET, `${OK}content-type: text/event-stream\r\n\r\n`],
     ['after an upgrade', GET, 'HTTP/1.1 101 Switching Protocols\r\n\r\n\x81\x00'],
     ['after LISTEN', message('Q', 'listen a\0'), message('C', 'LISTEN\0') + READY],
+    ['in a wait for an advisory lock', message('Q', 'select pg_advisory_lock(1)\0'), ''],
     ['in a blocking pop', command('BLPOP', 'a', '0'), ''],
     ['in a blocking read of a stream', command('XREADGROUP', 'GROUP', 'g', 'c', 'BLOCK', '0', 'STREAMS', 's', '>'), ''],
     ['after SUBSCRIBE', command('SUBSCRIBE', 'a'), command('subscribe', 'a', '1') + command('message', 'a', 'b')],

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Scheduler } from '../../../src/sim/events/scheduler.js';
+import { Awaited } from '../../../src/sim/processes/awaited.js';
 import { Inbox } from '../../../src/sim/processes/inbox.js';
 import { ProcessTime } from '../../../src/sim/processes/process-time.js';
 import { StartUp } from '../../../src/sim/processes/start-up.js';
@@ -135,4 +136,30 @@ describe('a start in real time', () => {
     const { heldAfter } = begin(begin(first.startUp).startUp);
     expect([heldAfter('Produce'), heldAfter('ConsumerGroupHeartbeat')]).toEqual([['rejoin'], []]);
   });
+});
+
+describe('work whose end nothing marks', () => {
+  /** Begun in turn 5, and then silent for `silentMs`. */
+  function awaited({ silentMs = 5000, timers = [], ...state }) {
+    let now = 0;
+    const work = new Awaited(
+      { turn: 5, timers: { oneOff: timers }, isAtRest: true, isStartingUp: true, ...state },
+      () => now,
+    );
+    now = silentMs;
+    return [work.mayGoOn, work.isDispensedWith, work.isResident];
+  }
+  const timer = (turn, delayMs = 30_000) => ({ timers: [{ turn, delayMs }] });
+
+  test.for([
+    ['is set-up that the app has gone on without', {}, [false, true, true]],
+    ['was begun for a record', { isStartingUp: false }, [false, true, false]],
+    ['has just been heard from', { silentMs: 100 }, [true, false, false]],
+    ['may be what a busy app waits for', { isAtRest: false }, [false, false, false]],
+    ['has a timeout of its own', timer(5), [true, false, false]],
+    ['falls under an earlier timeout of a busy app', { ...timer(2), isAtRest: false }, [true, false, false]],
+    ['has nothing to do with an earlier timer of an app at rest', timer(2), [false, true, true]],
+    ['nor with a later one', timer(6), [false, true, true]],
+    ['nor with one that is too long for a timeout', timer(5, 3_600_000), [false, true, true]],
+  ])('%s', ([, state, expected]) => expect(awaited(state)).toEqual(expected));
 });

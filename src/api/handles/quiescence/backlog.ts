@@ -44,7 +44,7 @@ export function livesInRealTime({ incarnation }: Reader): boolean {
 
 /** A group or a partition that cannot be read now cannot be read by its consumers either. */
 export async function findBacklogs(context: Context): Promise<Backlog[]> {
-  const readers = context.readers.readers.filter((reader) => statusOf(reader) !== 'halted');
+  const readers = context.runtime.readers.readers.filter((reader) => statusOf(reader) !== 'halted');
   const ids = new Set(readers.flatMap(({ hasLeft }) => [...hasLeft.keys()]));
   const ofGroup = async (id: string) => {
     // A group that has dropped its last member is deleted in time.
@@ -59,17 +59,25 @@ export async function findBacklogs(context: Context): Promise<Backlog[]> {
 async function backlogsOf(context: Context, group: GroupState, readers: readonly Reader[]): Promise<Backlog[]> {
   const members = group.members.flatMap((member) => {
     const link = context.members.member(group.id, member.id)?.link;
-    const reader = context.readers.readerOf(link);
+    const reader = context.runtime.readers.readerOf(link);
     return reader && link?.isOpen && readers.includes(reader) ? [{ ...member, reader }] : [];
   });
   const [first] = members;
   const unready = first && (await unreadiness(context, { ...group, members }));
   const backlogs: Backlog[] = [];
-  if (first && unready) {
-    const state = group.state === 'Stable' ? 'member' : 'hung';
-    const description = `is in the group "${group.id}", which ${unready}`;
-    const { reader } = first;
+  const addUnready = (reader: Reader, state: Backlog['state'], description: string) =>
     backlogs.push({ key: group.id, reader, description, offset: -1, lastOffset: -1, state, isAtFirstRecord: false });
+  if (first && unready) {
+    addUnready(
+      first.reader,
+      group.state === 'Stable' ? 'member' : 'hung',
+      `is in the group "${group.id}", which ${unready}`,
+    );
+  }
+  for (const reader of readers.filter((one) => !members.some((member) => member.reader === one))) {
+    const isJoining = reader.incarnation && statusOf(reader) === 'running' && !reader.hasLeft.get(group.id);
+    if (isJoining && reader.positions.size === 0)
+      addUnready(reader, 'hung', `has yet to get into the group "${group.id}"`);
   }
 
   const offsets = await offsetsOf(context, group.id);

@@ -1,11 +1,17 @@
-import { KafkaDoubleError, WaitTimeoutError } from '../../../base/errors.js';
-import { LONGEST_HOLD_MS } from '../../../sim/time/pacer.js';
+import { KafkaDoubleError } from '../../../base/errors.js';
+import { realNow } from '../../../sim/time/real-time.js';
 import type { WaitOptions } from '../../../sim/waits/wait-options.js';
 import type { Context } from '../context.js';
+import { unlessTimeout } from '../errors.js';
 import { type Backlog, findBacklogs, livesInRealTime } from './backlog.js';
 
 /** A member that has sent so many heartbeats, and nothing else, has paused. One in real time is not waited for longer. */
 const HEARTBEATS_OF_A_PAUSE = 2;
+
+/** As long as a session lasts. */
+const REAL_CATCH_UP_MS = 30_000;
+const PROVES_NOTHING = 'so it proves nothing that nothing happened';
+const ADVICE = 'If that is what the test is about, advance the clock and read the records.';
 
 /** A consumer is stuck, so that nothing can be said of what it would have done. */
 export class StuckConsumerError extends KafkaDoubleError {
@@ -35,33 +41,47 @@ export class CatchUp {
     if (targets.size === 0) return false;
 
     const left = () => this.awaited().filter(({ key, offset }) => offset <= (targets.get(key) ?? -Infinity));
+    const isRealTime = !context.runtime.isTimeSimulated || left().some(({ reader }) => livesInRealTime(reader));
+    // Retries are progress to a wait, so only its timeout would end it, and that takes ten minutes where time is real.
+    const givesUpAt = isRealTime && options.timeout === undefined ? realNow() + REAL_CATCH_UP_MS : Infinity;
     const check = async () => {
       this.backlogs = await findBacklogs(context);
-      return context.runtime.isHolding() || left().length === 0;
+      return context.runtime.isHolding() || left().length === 0 || realNow() > givesUpAt;
     };
-    const isRealTime = !context.runtime.isTimeSimulated || left().some(({ reader }) => livesInRealTime(reader));
-    const limits = isRealTime ? { timeout: LONGEST_HOLD_MS, realTimeout: LONGEST_HOLD_MS } : {};
-    const { timeout = limits.timeout, realTimeout = limits.realTimeout } = options;
+    const { timeout, realTimeout = isRealTime ? REAL_CATCH_UP_MS : undefined } = options;
     const condition = { description: 'the consumers to catch up', check, readsClusterOnly: true, isPatient: true };
-    try {
-      await context.runtime.waits.until(condition, { timeout, realTimeout });
-      return true;
-    } catch (error) {
-      if (!(error instanceof WaitTimeoutError)) throw error;
-      const stuck = left().find((backlog) => !this.isExcused(backlog) && !hasPaused(backlog));
-      const problem = stuck?.state === 'member' ? 'is stuck, or needs a longer timeout' : 'is stuck';
-      if (stuck) throw stuckError(stuck, `${problem}, so what it would have done is not known`, error.message);
-      for (const { key, offset } of left()) this.paused.set(key, offset);
-      return false;
-    }
+    await context.runtime.waits.until(condition, { timeout, realTimeout }).catch(unlessTimeout);
+    if (left().length === 0 || context.runtime.isHolding()) return true;
+    const stuck = left().find((backlog) => !this.isExcused(backlog) && !hasPaused(backlog));
+    const problem = stuck?.state === 'member' ? 'is stuck, or needs a longer timeout' : 'is stuck';
+    if (stuck) throw this.stuckError(stuck, `${problem}, so what it would have done is not known`);
+    for (const { key, offset } of left()) this.paused.set(key, offset);
+    return false;
   }
 
   /** For a claim that nothing happened. */
-  async refuseIfNoneGotStarted(): Promise<void> {
+  async refuseIfNoneGotStarted(ownTopics: readonly string[]): Promise<void> {
+    const { runtime, obstacles } = this.context;
     this.backlogs ??= await findBacklogs(this.context);
     const stuck = this.backlogs.find((backlog) => backlog.isAtFirstRecord && !this.isExcused(backlog));
-    const problem = 'never got past its first record, so it proves nothing that nothing happened';
-    if (stuck) throw stuckError(stuck, problem, this.context.runtime.describeActivity());
+    if (stuck) throw this.stuckError(stuck, `never got past its first record, ${PROVES_NOTHING}`);
+
+    const { readers } = runtime;
+    const processes = runtime.runningProcesses();
+    const unread = [...readers.inputs].find((topic) => !ownTopics.includes(topic) && !readers.isRead(topic));
+    const hasNoneBegun = processes.every((name) => !readers.hasWorked(name) && !obstacles.wasHit(name));
+    if (unread === undefined || processes.length === 0 || !hasNoneBegun) return;
+    throw new StuckConsumerError(
+      `${processes.join(' and ')} never began to read "${unread}", ${PROVES_NOTHING}. ${ADVICE}\n\n${runtime.describeActivity()}`,
+    );
+  }
+
+  private stuckError({ reader, description, state }: Backlog, problem: string): Error {
+    const cause =
+      state === 'retrying' ? ' It fetches that record again and again, as it does when its handler throws.' : '';
+    const name = reader.name.replace(/^the /, 'The ');
+    const activity = this.context.runtime.describeActivity();
+    return new StuckConsumerError(`${name} ${problem}. It ${description}.${cause} ${ADVICE}\n\n${activity}`);
   }
 
   private awaited(): Backlog[] {
@@ -83,12 +103,4 @@ export class CatchUp {
 
 function hasPaused({ state, reader }: Backlog): boolean {
   return state === 'member' && reader.idleHeartbeats >= HEARTBEATS_OF_A_PAUSE;
-}
-
-function stuckError({ reader, description, state }: Backlog, problem: string, activity: string): Error {
-  const cause =
-    state === 'retrying' ? ' It fetches that record again and again, as it does when its handler throws.' : '';
-  const advice = 'If that is what the test is about, advance the clock and read the records.';
-  const name = reader.name.replace(/^the /, 'The ');
-  return new StuckConsumerError(`${name} ${problem}. It ${description}.${cause} ${advice}\n\n${activity}`);
 }

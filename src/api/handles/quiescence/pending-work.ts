@@ -8,6 +8,8 @@ import type { Runtime } from '../../runtime.js';
 const ROUNDS_OF_A_LOOP = 10;
 /** So many round trips show whether a timer has led to a write. */
 const AFTERMATH_MS = 50;
+/** A timer that a record has led to is waited for this much longer, since it may be that record's retry. */
+const LONGEST_RETRY_MS = 3_600_000;
 /** Where time is real, a timer that is due later than this is not waited for. */
 const REAL_HORIZON_MS = 10_000;
 
@@ -34,16 +36,18 @@ export class PendingCalls {
   }
 }
 
-/** Lets the one-off timers of simulated processes fire, for one matcher. Each may be a retry or a flush. */
+/** Lets the timers of simulated processes fire, for one matcher. Each may be a retry or a flush. */
 export class PendingTimers {
   private readonly rounds = new Map<string, number>();
   private readonly horizon: number;
+  private readonly quietMs: number;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly options: WaitOptions,
   ) {
     const { timeoutMs, quietMs } = waitLimits(options);
+    this.quietMs = quietMs;
     // A test that gives `quiet` has said how far to look.
     this.horizon = options.quiet === undefined ? runtime.now() + quietMs + timeoutMs : Number.NEGATIVE_INFINITY;
   }
@@ -60,7 +64,7 @@ export class PendingTimers {
         return pending.length === 0;
       };
       // They are sure to fire, however slowly the clock goes.
-      const limitMs = 2 * (this.horizon - runtime.now()) + REAL_HORIZON_MS;
+      const limitMs = 2 * pending.reduce((longest, { dueInMs }) => Math.max(longest, dueInMs), REAL_HORIZON_MS);
       const { realTimeout = limitMs } = this.options;
       const condition = { description: "the apps' timers to fire", check, isSelfContained: true };
       await runtime.waits.until(condition, { timeout: limitMs, realTimeout });
@@ -71,11 +75,14 @@ export class PendingTimers {
   /** In real time each round has its cost, and a write that comes later still fails the test. */
   private isAwaited(timer: PendingTimer): boolean {
     const rounds = this.rounds.get(kindOf(timer)) ?? 0;
-    if (this.runtime.now() + timer.dueInMs > this.horizon) return false;
+    const isRetry = timer.followsRecords && !timer.repeats && this.options.timeout === undefined;
+    if (this.runtime.now() + timer.dueInMs > this.horizon + (isRetry ? LONGEST_RETRY_MS : 0)) return false;
+    // An interval has its turn once, unless the quiet period gave it that.
+    if (timer.repeats) return !timer.isRealTime && rounds === 0 && timer.delayMs > this.quietMs;
     return timer.isRealTime ? rounds === 0 && timer.dueInMs <= REAL_HORIZON_MS : rounds < ROUNDS_OF_A_LOOP;
   }
 }
 
-function kindOf({ process, delayMs }: PendingTimer): string {
-  return `${Math.ceil(Math.log2(delayMs))} ${process}`;
+function kindOf({ process, delayMs, repeats }: PendingTimer): string {
+  return `${repeats ? `every ${delayMs}` : Math.ceil(Math.log2(delayMs))} ${process}`;
 }

@@ -1,6 +1,7 @@
-import { KafkaDoubleError, WaitTimeoutError } from '../../../base/errors.js';
+import { KafkaDoubleError } from '../../../base/errors.js';
 import type { WaitOptions } from '../../../sim/waits/wait-options.js';
 import type { Context } from '../context.js';
+import { unlessTimeout } from '../errors.js';
 import { CatchUp } from './catch-up.js';
 import { awaitExpiries, REAL_EXPIRY_MARGIN_MS } from './expiries.js';
 import { PendingCalls, PendingTimers } from './pending-work.js';
@@ -17,6 +18,8 @@ export interface Expectations {
   readonly claimsAbsence: boolean;
   /** The claim is about how far a consumer has come, so it may well be that it is stuck. */
   readonly allowsBacklog: boolean;
+  /** Those that the claim is about, which are no input of an app's. */
+  readonly topics: readonly string[];
   /** Whether the quiet period starts again with each write. */
   readonly untilQuiet: boolean;
 }
@@ -37,27 +40,21 @@ export async function awaitQuiescence(context: Context, options: WaitOptions, ex
   const timers = new PendingTimers(runtime, options);
   const calls = new PendingCalls(runtime, options);
   const catchUp = new CatchUp(context, options);
-  const refuseVacuous = async () => {
-    const isObstructed = runtime.isHolding() || context.obstacles.isClusterImpaired;
-    if (expected.claimsAbsence && !expected.allowsBacklog && !isObstructed) await catchUp.refuseIfNoneGotStarted();
-  };
-  const round = async () => {
-    await runtime.waits[expected.untilQuiet ? 'untilQuiet' : 'runOn'](options);
+  let maySettle = expected.untilQuiet;
+  await inRounds(context, options, async () => {
+    if (!maySettle) await runtime.waits.runOn(options);
+    // An app that writes for ever, as a heartbeat does, has had all of `timeout` to show what it would do.
+    else maySettle = await runtime.waits.untilQuiet(options).then(() => true, unlessTimeout);
     if (runtime.isHolding()) return false;
     const change = runtime.lastChange();
     await timers.run();
     const hasChanged = runtime.lastChange() !== change;
     const hadCalls = await calls.run();
     return (!expected.allowsBacklog && (await catchUp.run())) || hadCalls || hasChanged;
-  };
-  try {
-    await inRounds(context, options, round);
-  } catch (error) {
-    // A consumer that keeps failing also keeps its group from settling, and is the better thing to report.
-    if (error instanceof WaitTimeoutError) await refuseVacuous();
-    throw error;
-  }
-  await refuseVacuous();
+  });
+  const isObstructed = runtime.isHolding() || context.obstacles.isClusterImpaired;
+  if (expected.claimsAbsence && !expected.allowsBacklog && !isObstructed)
+    await catchUp.refuseIfNoneGotStarted(expected.topics);
 }
 
 /** `round` tells whether it found work under way. That work, or a crash meanwhile, has yet to show its effects. */

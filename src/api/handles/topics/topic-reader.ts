@@ -36,7 +36,7 @@ export class TopicReader {
     checkKeys('options', options, ['isolation']);
     const { isolation = 'read_committed' } = options;
     checkChoice('isolation', isolation, ['read_committed', 'read_uncommitted']);
-    this.context.runtime.lateWrites.testRead(this.topic);
+    this.context.runtime.lateWrites.testLooked({ topics: [this.topic], isExact: false });
     const logs = await this.context.admin.read(`the records of ${this.description}`, () =>
       this.readEach((partition) => this.context.logs.readOnce(partition, isolation === 'read_committed')),
     );

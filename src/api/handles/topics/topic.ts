@@ -28,6 +28,7 @@ export class Topic implements Public.Topic {
   append(records: Public.NewRecord | Public.NewRecord[], ...more: unknown[]): Promise<void> {
     const { appender, runtime } = this.#context;
     const now = runtime.now();
+    runtime.readers.inputs.add(this.name);
     return appender.append(this.name, async () => {
       const { codecs } = this.#reader;
       if (more.length > 0) throw invalid('records', 'one record, or one array of them', [records, ...more]);

@@ -1,3 +1,4 @@
+import type { History } from '../../../history/history.js';
 import type { Link, TrafficObserver } from '../../../history/traffic.js';
 import type { Request, Response } from '../../../kafka/protocol/apis.js';
 import { realNow } from '../../../sim/time/real-time.js';
@@ -36,6 +37,20 @@ export class ReaderWatcher implements TrafficObserver {
   private readonly byClient = new Map<object | undefined, Map<string | undefined, Reader>>();
   private readonly byLink = new WeakMap<Link, Reader>();
 
+  /** By name or by id. */
+  private readonly fetchedTopics = new Set<string>();
+  /** The topics that the test has written to, by `append` or with a client of its own. */
+  readonly inputs = new Set<string>();
+  /** The processes that have fetched or produced, at any start. */
+  private readonly workers = new Set<string | undefined>();
+
+  constructor(private readonly history: Pick<History, 'watch' | 'onRecord' | 'topicName'>) {
+    history.watch(this);
+    history.onRecord((happening) => {
+      if (happening.type === 'process' && happening.change === 'started') this.restarted(happening.process);
+    });
+  }
+
   /** Of a process, only its latest start counts. */
   get readers(): Reader[] {
     return [...this.byClient.values()].flatMap((readers) => [...readers.values()]);
@@ -45,12 +60,31 @@ export class ReaderWatcher implements TrafficObserver {
     return link && this.byLink.get(link);
   }
 
+  isRead(topic: string): boolean {
+    return [...this.fetchedTopics].some((key) => key === topic || this.history.topicName(key) === topic);
+  }
+
+  hasWorked(process: string): boolean {
+    return this.workers.has(process);
+  }
+
+  isDoneWithRecords(process: string): boolean {
+    const positions = this.positionsOf(process);
+    return positions.length > 0 && positions.every(({ deliveries }) => deliveries === 0);
+  }
+
+  wasGivenRecords(process: string): boolean {
+    return this.positionsOf(process).some(({ firstDelivered }) => firstDelivered !== undefined);
+  }
+
   requested(link: Link, request: Request): void {
     if (!link.isOpen) return;
     const reader = this.byLink.get(link) ?? this.add(link);
     switch (request.api) {
       case 'Fetch':
+        this.workers.add(link.process);
         for (const topic of request.body.topics) {
+          this.fetchedTopics.add(topic.topic || topic.topicId);
           for (const { partition, fetchOffset: offset } of topic.partitions) {
             const key = partitionKey(request, topic, partition);
             const position = reader.positions.get(key);
@@ -73,8 +107,15 @@ export class ReaderWatcher implements TrafficObserver {
         reader.hasLeft.set(request.body.groupId, request.api === 'LeaveGroup');
         reader.idleHeartbeats = 0;
         return;
+      case 'ShareFetch':
+        this.workers.add(link.process);
+        return;
       case 'Produce':
+        this.workers.add(link.process);
         reader.idleHeartbeats = 0;
+        for (const { name, topicId } of link.process === undefined ? request.body.topicData : []) {
+          this.inputs.add(name || String(this.history.topicName(topicId)));
+        }
     }
   }
 
@@ -103,7 +144,12 @@ export class ReaderWatcher implements TrafficObserver {
     for (const [clientId, other] of plain ?? []) if (other === reader) plain?.delete(clientId);
   }
 
-  restarted(process: string): void {
+  private positionsOf(process: string): Position[] {
+    const own = this.readers.filter(({ name, incarnation }) => incarnation && name === process);
+    return own.flatMap(({ positions }) => [...positions.values()]);
+  }
+
+  private restarted(process: string): void {
     for (const { name, incarnation } of this.readers)
       if (incarnation && name === process) this.byClient.delete(incarnation);
   }

@@ -27,12 +27,15 @@ export interface CallTracker {
 export class PlainCalls implements CallTracker {
   pending: PendingCall | undefined;
   readonly mayPush = true;
+  /** How many writes have had an answer. */
+  answers = 0;
 
   sent(): void {
     if (this.pending?.answer !== 'possible') this.pending = { name: 'an answer', answer: 'possible' };
   }
 
   received(): void {
+    if (this.pending?.answer === 'possible') this.answers++;
     this.pending = { name: 'the rest of an answer', answer: 'lapsing' };
   }
 }

@@ -27,6 +27,11 @@ export class ConnectionCalls implements CallTracker {
     return this.current === this.plain;
   }
 
+  /** Whether an unknown protocol has shown itself to be one of requests and answers, as a database's is. */
+  get isUsuallyAnswered(): boolean {
+    return this.plain.answers >= 2;
+  }
+
   get hasSent(): boolean {
     return this.tracker !== undefined;
   }

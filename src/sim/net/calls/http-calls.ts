@@ -53,7 +53,8 @@ export class HttpCalls implements CallTracker {
         yield { skip: Number.POSITIVE_INFINITY };
       }
       if (status < 200) continue;
-      this.isSubscribed = headers.get('content-type')?.startsWith('text/event-stream') === true;
+      this.isSubscribed =
+        call?.method === 'GET' && headers.get('content-type')?.startsWith('text/event-stream') === true;
       if (call && !headers.has('content-length')) {
         this.calls[0] = { ...call, answer: this.isSubscribed ? 'lapsing' : 'streaming' };
       }

@@ -7,6 +7,7 @@ const SPECIAL_MAJOR = 1234;
 const HEADER_BYTES = 5;
 /** Each ends the answer to a Describe or an Execute. */
 const RESULT_ENDS = 'TnCsI';
+const ADVISORY_LOCK = 'pg_advisory_lock(';
 const LISTEN_TAG = 'LISTEN\0';
 
 function isStartup(bytes: Buffer): boolean {
@@ -17,7 +18,7 @@ function isStartup(bytes: Buffer): boolean {
 /** PostgreSQL's protocol, version 3. An answer is whole at ReadyForQuery or, after a Flush, at its last result. */
 export class PostgresCalls implements CallTracker {
   pending: PendingCall | undefined;
-  mayPush = false;
+  private isListening = false;
   private readonly requests = new ByteStream(this.readRequests());
   private readonly answers = new ByteStream(this.readAnswers());
   private readiesOwed = 0;
@@ -30,10 +31,16 @@ export class PostgresCalls implements CallTracker {
     return isStartup(bytes) || (isQuery && bytes.readUInt32BE(1) > 4 && bytes.readUInt32BE(1) < bytes.length);
   }
 
+  get mayPush(): boolean {
+    return this.isListening || this.pending?.answer === 'lapsing';
+  }
+
   sent(bytes: Buffer): void {
     if (!isStartup(bytes)) this.requests.push(bytes);
     else if (bytes.readUInt16BE(4) === PROTOCOL_MAJOR) this.readiesOwed++;
     else this.isAskingForTls = true;
+    // A standby waits for such a lock until its leader dies.
+    if (bytes.includes(ADVISORY_LOCK)) this.pending ??= { name: 'a lock of PostgreSQL', answer: 'lapsing' };
     this.update();
   }
 
@@ -68,7 +75,7 @@ export class PostgresCalls implements CallTracker {
     for (;;) {
       const { type, length } = headerOf(yield { read: HEADER_BYTES });
       const body = yield type === 'C' ? { read: length } : { skip: length };
-      this.mayPush ||= type === 'C' && body.toString() === LISTEN_TAG;
+      this.isListening ||= type === 'C' && body.toString() === LISTEN_TAG;
       if (type === 'Z') this.readiesOwed = Math.max(0, this.readiesOwed - 1);
       if (type === 'Z' || type === 'E') this.pending = undefined;
       // After an error the server skips all that comes before the next Sync.

@@ -43,6 +43,7 @@ export class RedisCalls implements CallTracker {
       const command = words.join(' ');
       this.isSubscribed ||= SUBSCRIBING.test(command);
       this.calls.push({ name: `Redis to answer ${words[0]}`, answer: BLOCKING.test(command) ? 'lapsing' : 'owed' });
+      if (command === 'QUIT') this.calls.push({ name: 'Redis to close the connection', answer: 'possible' });
     }
   }
 
