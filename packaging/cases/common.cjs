@@ -58,6 +58,9 @@ module.exports = ({ test, describe, beforeAll, afterAll, beforeEach, afterEach, 
         const app = kafka.run(() => void [setInterval(() => {}, 1000), end()]);
         assert.strictEqual(await app.exited(), 1, String(end));
       }
+      let caught = 0;
+      const catcher = kafka.run(() => void [process.on('uncaughtException', () => caught++), setImmediate(fail)]);
+      assert.deepStrictEqual([await catcher.exited(), caught], [0, 1]);
       const app = kafka.run(() => void [setInterval(() => {}, 1000), process.on('SIGTERM', () => process.exit(0))]);
       await app.result();
       await app.stop();

@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { crash, disconnect, fail, Hold } from '../../src/intercept/effects.js';
 import { Pipeline } from '../../src/intercept/pipeline.js';
-import { Scheduler } from '../../src/sim/time/scheduler.js';
+import { Scheduler } from '../../src/sim/events/scheduler.js';
 
 /** An operation of a made-up protocol, in which a failure with a scope still has the rest applied. */
 function operation(name, overrides) {

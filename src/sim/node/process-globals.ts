@@ -4,7 +4,7 @@ import { cloneables, environmentView, loadEnvFile, withoutProxies } from './envi
 import { oncePer } from './host-realm.js';
 import { type PatchSet, shielded } from './patch-set.js';
 import { type ProcessContext, processContext } from './process-context.js';
-import { emit, wrapListenerMethods } from './process-events.js';
+import { emitStandIn, wrapListenerMethods } from './process-events.js';
 import { ProcessExited } from './process-signals.js';
 import { SplitProperty, type SplitRule } from './split-property.js';
 import { type Behaviour, dispatcher, type Original, perProcess, StandIn, wrapMethods } from './wrappers.js';
@@ -129,10 +129,10 @@ export function patchProcess(owner: NodeJS.Process): PatchSet {
   const exit = exitBehaviour(owner);
   const replaceable = [
     hrtimeStandIn(owner),
+    emitStandIn(owner),
     ...wrapMethods(owner, {
       exit,
       reallyExit: exit,
-      emit,
       cwd: ({ state }) => state.directory.path,
       chdir: ({ state }, [to]) => state.directory.change(to as string),
     }),
