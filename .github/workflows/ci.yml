@@ -22,7 +22,7 @@ jobs:
       - run: npm run typecheck
       - run: npm run check:imports
       - run: npm test
-      # For Node 24.
+      # For Node 24 and 26.
       - uses: mamba-org/setup-micromamba@v2
       - run: npm run test:package
 
