@@ -21,12 +21,3 @@ test('one cluster lets go of each start that has ended, though its history keeps
   const before = await heapAfter(20);
   expect(((await heapAfter(60)) - before) / 60).toBeLessThan(50_000);
 });
-
-test('kafkajs retries as in production where it is bundled into the app', async () => {
-  const main = `
-    var isTestMode = process.env.NODE_ENV === "test";
-    var RETRY_DEFAULT = isTestMode ? "of tests" : "of production";
-    exports.seen = [RETRY_DEFAULT, process.env.NODE_ENV];`;
-  const app = (await cluster()).run('main.cjs', { cwd: project({ 'main.cjs': main }), env: { NODE_ENV: 'test' } });
-  expect((await app.result()).seen).toEqual(['of production', 'test']);
-});

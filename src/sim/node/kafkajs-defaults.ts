@@ -10,33 +10,56 @@ import { oncePer } from './host-realm.js';
 
 const CHOOSER = /kafkajs[\\/]src[\\/]retry[\\/]index\.js/;
 const TEST_DEFAULTS = /kafkajs[\\/]src[\\/]retry[\\/]defaults\.test\.js$/;
-const BUNDLED_CHOOSER = /isTestMode\S* = process\.env\.NODE_ENV.*RETRY_DEFAULT/s;
+/** Its read of NODE_ENV, told by the property names around it, which bundlers and minifiers keep. */
+const CHOICE =
+  /\bNODE_ENV\b(?<=KafkaJSNumberOfRetriesExceeded\b.{0,80}KafkaJSNonRetriableError\b(?:(?!NODE_ENV).){0,400}NODE_ENV)(?=.{0,1500}maxRetryTime)/gs;
+/** A variable to read instead. It is as long, so that no column moves. */
+const UNSET = 'NO_VALUE';
+const REWRITE = `(source) => source.replace(${CHOICE}, '${UNSET}')`;
+const MODULE_HOOK = `export async function load(url, context, next) {
+  const loaded = await next(url, context);
+  return loaded.format === 'module' ? { ...loaded, source: (${REWRITE})(Buffer.from(loaded.source).toString()) } : loaded;
+}`;
 const PRELOAD = `
   const Module = require('node:module');
-  const { require: load } = Module.prototype;
-  Module.prototype.require = function (id) {
-    return load.call(this, id === './defaults.test' && ${CHOOSER}.test(this.filename) ? './defaults' : id);
+  const { _compile: compile } = Module.prototype;
+  Module.prototype._compile = function (source, ...rest) {
+    return compile.call(this, (${REWRITE})(source), ...rest);
   };
+  // A hook on ES modules costs a thread, so only a program that is a bundle gets one.
+  const fs = require('node:fs');
+  const main = require('node:worker_threads').isMainThread && process.argv[1];
+  if (main && fs.existsSync(main) && fs.statSync(main).isFile() && ${CHOICE}.test(fs.readFileSync(main, 'utf8'))) {
+    Module.register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(MODULE_HOOK)}`)});
+  }
 `;
 
 /** For a kafkajs that a process loads: the NODE_ENV that the caller of `getter` is to see in place of "test". */
 export function nodeEnvFor(getter: (...args: never[]) => unknown): string {
   const site = callSitesOf(getter, 2).find((one) => one.getFileName());
   const file = site?.getFileName()?.replace(/^file:.*/, (url) => fileURLToPath(url)) ?? '';
-  return CHOOSER.test(file) || bundledChoosers(file).includes(Number(site?.getLineNumber())) ? 'production' : 'test';
+  const place = `${site?.getLineNumber()}:${site?.getColumnNumber()}`;
+  return CHOOSER.test(file) || bundledChoices(file).includes(place) ? 'production' : 'test';
 }
 
-const chooserLines = new Map<string, number[]>();
+const choicesByFile = new Map<string, string[]>();
 
-/** Where a file has kafkajs bundled into it, the numbers of the lines that choose. */
-function bundledChoosers(file: string): number[] {
-  let numbers = chooserLines.get(file);
-  if (!numbers) {
-    const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
-    numbers = lines.flatMap((line, index) => (BUNDLED_CHOOSER.test(line + lines[index + 1]) ? [index + 1] : []));
-    chooserLines.set(file, numbers);
+/** Where a file has kafkajs bundled into it, the line and column of each choice. */
+function bundledChoices(file: string): string[] {
+  let places = choicesByFile.get(file);
+  if (!places) {
+    const source = existsSync(file) ? readFileSync(file, 'utf8') : '';
+    places = [...source.matchAll(CHOICE)].map(
+      ({ index }) => `${source.slice(0, index).split('\n').length}:${index - source.lastIndexOf('\n', index)}`,
+    );
+    choicesByFile.set(file, places);
   }
-  return numbers;
+  return places;
+}
+
+/** For code that is about to be compiled, which may move the choice to another column. */
+export function withProductionRetries(source: string): string {
+  return source.replace(CHOICE, UNSET);
 }
 
 /** For a child: the NODE_OPTIONS that do the same there, if it is Node. They name a file, which goes into `directory`. */

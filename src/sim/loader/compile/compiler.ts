@@ -1,4 +1,5 @@
 import { type Context, compileFunction } from 'node:vm';
+import { withProductionRetries } from '../../node/kafkajs-defaults.js';
 import { globalsAssignedIn } from '../globals.js';
 import { declaredFormat } from '../packages.js';
 import type { CommonJsUnit, EsUnit, Factory } from '../unit.js';
@@ -13,7 +14,12 @@ const COMMONJS_PARAMETERS = 'exports,require,module,__filename,__dirname';
 const ES_SYNTAX = /import statement|'export'|import\.meta|await is only valid/;
 
 const isSyntaxError = (error: unknown): error is SyntaxError => (error as Error | undefined)?.name === 'SyntaxError';
-const editable = (code: string) => new Edits(code.replace(/^\uFEFF/, '').replace(/^#!/, '//'));
+const editable = (code: string) =>
+  new Edits(
+    withProductionRetries(code)
+      .replace(/^\uFEFF/, '')
+      .replace(/^#!/, '//'),
+  );
 
 /** Turns JavaScript into functions that each start calls again, since Node never frees an ES module. */
 export class Compiler {
