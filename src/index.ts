@@ -24,10 +24,13 @@ export { startKafka } from './api/start-kafka.js';
 export { withKafka } from './api/with-kafka.js';
 export type { Duration } from './base/duration.js';
 export { InvalidOptionError, KafkaDoubleError, UnsupportedOnTargetError, WaitTimeoutError } from './base/errors.js';
+export type { CallEvent, CallProtocol } from './base/events/call-events.js';
 export type { Event } from './base/events/events.js';
 export { ExplorationError } from './explore/exploration-error.js';
 export { explore } from './explore/explore.js';
 export type { ExploreOptions, Failure, FaultKind, Report } from './explore/types.js';
+export type { SeenCalls } from './intercept/calls/call.js';
+export type { CallFault, CallMatch, CallRule } from './intercept/calls/types.js';
 export type {
   RegisterOptions,
   RegistryFault,
@@ -52,6 +55,7 @@ export type { ErrorName } from './kafka/protocol/error-codes.js';
 export type { MetadataLogRecord } from './kafka/protocol/metadata-records.js';
 export type { SchemaCodecOptions } from './registry/codec.js';
 export type { RegistryOperation, RegistryRequest } from './registry/rest/request.js';
+export type { Postgres, PostgresOptions, Redis, RedisOptions } from './servers/types.js';
 export type { ClientOptions, ClientSettings } from './sim/processes/client-settings.js';
 export { crashPoint } from './sim/processes/crash-point.js';
 export type { App, AppContext, Process, RunOptions, SpawnOptions } from './sim/processes/types.js';

@@ -31,6 +31,7 @@ export async function assertDelivery(
   const [sources, sinks] = [open('source', source), open('sink', sink)];
   const context = [...sources, ...sinks].find((place) => place.context)?.context;
   if (!context) throw new MatcherUsageError(`${matcher} needs a topic in its source or its sink, to know the cluster.`);
+  for (const { spy } of sinks) if (spy) context.runtime.watchSpy(spy);
   const subject = describePlaces(sources);
   const shared = sources.find(
     (one) =>

@@ -8,6 +8,7 @@ const LAYERS = [
   'src/cli',
   'src/explore',
   'src/api',
+  'src/servers',
   'src/targets',
   'src/intercept',
   'src/sim',

@@ -26,6 +26,7 @@ interface Parts {
   readonly lateWrites: Pick<LateWrites, 'judging' | 'simulatedMayAct'>;
   readonly ruleMethods: RuleMethods;
   readonly schemaRegistry: Kafka['schemaRegistry'];
+  readonly servers: Pick<Kafka, 'postgres' | 'redis'>;
   now(): number;
 }
 
@@ -64,6 +65,8 @@ export function createKafka(parts: Parts): Kafka {
       return outsideProcesses(() => processes.spawn(command, args, options));
     },
     schemaRegistry: parts.schemaRegistry,
+    postgres: parts.servers.postgres,
+    redis: parts.servers.redis,
     ...parts.ruleMethods,
     ...testWaits(waits, () => lateWrites.simulatedMayAct()),
     history: () => history.events(),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { KafkaDoubleError } from '../base/errors.js';
 import { Random } from '../base/random.js';
 import { History } from '../history/history.js';
+import { tapInto } from '../intercept/calls/tap.js';
 import { createInterceptors } from '../intercept/interceptors.js';
 import type { ListenerSet } from '../intercept/kafka/listener-set.js';
 import { Network } from '../intercept/kafka/network.js';
@@ -19,6 +20,7 @@ import { addOutput } from './evidence/evidence.js';
 import { createHandles, type Handles } from './handles/handles.js';
 import { ReaderWatcher } from './handles/traffic/reader-watcher.js';
 import type { Hooks } from './hooks.js';
+import { createCalls } from './hosts/calls.js';
 import { planAccess } from './hosts/cluster-access.js';
 import { createFaultControl } from './hosts/fault-control.js';
 import { createRegistryHost } from './hosts/registry-host.js';
@@ -27,6 +29,7 @@ import type { Kafka } from './kafka.js';
 import { LateWrites } from './late-writes.js';
 import { type Complaint, Lifecycle } from './lifecycle.js';
 import { OwnCalls } from './own-calls.js';
+import { ProvidedServers } from './provided-servers.js';
 import { provision } from './provision.js';
 import type { Runtime } from './runtime.js';
 import { schemaRegistries } from './schema-registries.js';
@@ -71,6 +74,8 @@ export async function startHarness(
     chooser: hooks.chooser,
     idSeed: hooks.idSeed ?? randomUUID(),
     isRealKafka: realTarget !== undefined,
+    tap: tapInto(() => gateway),
+    hasCalls: () => gateway.hasCalls,
     createHistory: (now) => new History(now, settings.historyLimit),
     planAccess: (options) => planAccess({ settings, network, brokerIds, services, listeners }, options),
     passPoint: (point, proceed) => points.passCrashPoint(point, proceed),
@@ -98,7 +103,15 @@ export async function startHarness(
     handles,
     waits,
   }));
-  const { pipeline, rules, ruleMethods, kafka: adapter, points } = createInterceptors(ruleHost);
+  const {
+    pipeline,
+    rules,
+    ruleMethods,
+    kafka: adapter,
+    points,
+  } = createInterceptors(ruleHost, (process) => gateway.isCalling(process));
+  const servers = new ProvidedServers(clock, lifecycle);
+  const { gateway, spies } = createCalls({ driver, history, progress, pipeline, provided: servers.byAddress, fail });
   const target: Target = realTarget ? reportingUnsupported(realTarget, lifecycle) : startDouble();
   startedTarget = target;
   const network = new Network({ backend: target, adapter, traffic: history.traffic, act }, settings.layout);
@@ -131,6 +144,8 @@ export async function startHarness(
     addressOf: (brokerId) => String(listeners().addresses[target.brokerIds.indexOf(brokerId)]),
     setClientIsolation: (brokerId, isolated) => act(() => network.setIsolated(brokerId, isolated)),
     isHolding: () => rules.isHolding(),
+    isCalling: () => gateway.isCalling(),
+    watchSpy: (spy) => spies.watch(spy),
     trackMatcher: (matcher, run) => verdict.trackMatcher(matcher, run),
   };
   const handles: Handles = createHandles(runtime);
@@ -156,6 +171,7 @@ export async function startHarness(
     lifecycle,
     ruleMethods,
     schemaRegistry,
+    servers,
     lateWrites,
     now,
   };
@@ -214,7 +230,10 @@ export async function startHarness(
     driver.demands.abortAll(
       new ClusterStoppedError('The cluster stopped while time was passing. Is an "await" missing?'),
     );
+    gateway.close();
     await processes.close();
+    spies.close();
+    await servers.release();
     lifecycle.closeServers();
     act(() => {
       network.close();

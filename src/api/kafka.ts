@@ -2,8 +2,10 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import type { Duration } from '../base/duration.js';
+import type { CallProtocol } from '../base/events/call-events.js';
 import type { Event } from '../base/events/events.js';
 import type { Step } from '../base/steps.js';
+import type { CallFault, CallMatch } from '../intercept/calls/types.js';
 import type { SchemaRegistry, SchemaRegistryOptions } from '../intercept/registry/types.js';
 import type {
   ApiSelector,
@@ -16,6 +18,7 @@ import type {
   StepName,
 } from '../intercept/rules/types.js';
 import type { KafkaVersion } from '../kafka/cluster/releases/releases.js';
+import type { Postgres, PostgresOptions, Redis, RedisOptions } from '../servers/types.js';
 import type { ClientOptions, ClientSettings } from '../sim/processes/client-settings.js';
 import type { App, Process, RunOptions, SpawnOptions } from '../sim/processes/types.js';
 import type { FakeClock } from '../sim/time/time-source.js';
@@ -83,6 +86,10 @@ export interface Kafka extends AsyncDisposable {
 
   /** Starts a schema registry, which ends with the cluster. The same options give the same registry. */
   schemaRegistry(options?: SchemaRegistryOptions): Promise<SchemaRegistry>;
+  /** A database on a real PostgreSQL, as it was just after its set-up, with the cluster's clock. */
+  postgres(options?: PostgresOptions): Promise<Postgres>;
+  /** A real Redis, as it was just after its set-up, with the cluster's clock. */
+  redis(options?: RedisOptions): Promise<Redis>;
 
   /** Runs an app as a simulated process, on the cluster's clock, with its connections in memory. */
   run<T>(app: App<T>, options?: RunOptions): Process<T>;
@@ -93,8 +100,12 @@ export interface Kafka extends AsyncDisposable {
 
   /** A rule that acts before the broker applies the request. */
   onRequest<A extends ApiSelector>(api: A, match?: Match<A>): Fault<A>;
+  /** A rule that acts before another server applies a process's call. */
+  onRequest<P extends CallProtocol>(protocol: P, match?: CallMatch<P>): CallFault<P>;
   /** A rule that acts after the broker has applied the request, and before the client hears. */
   onResponse<A extends ApiSelector>(api: A, match?: Match<A>): Fault<A>;
+  /** A rule that acts after another server has applied a process's call, and before the process hears. */
+  onResponse<P extends CallProtocol>(protocol: P, match?: CallMatch<P>): CallFault<P>;
   /** A rule that acts at an app's `crashPoint(name)`. */
   onPoint(name: string, match?: PointMatch): Interruption<SeenPoint>;
   /** A rule that acts at an in-between state inside the cluster. Only the double has these. */

@@ -57,6 +57,10 @@ export interface Runtime {
   setClientIsolation(brokerId: number, isolated: boolean): void;
   /** Whether a rule is holding a request, a response, a point or a step. */
   isHolding(): boolean;
+  /** Whether a process is waiting for the answer to a call that is no poll. */
+  isCalling(): boolean;
+  /** Makes each call that a process makes of this spy a point. */
+  watchSpy(spy: object): void;
   /** Runs a matcher, so that `stop()` can reject if it was not awaited. */
   trackMatcher<T>(matcher: PendingMatcher, run: () => Promise<T>): Promise<T>;
 }

@@ -1,8 +1,9 @@
-import { PHASES, PHASES_OF, type PlannedFault, type SeenPoint } from './schedule.js';
+import { PHASES, type PlannedFault, phasesOf, type SeenPoint } from './schedule.js';
 import type { FaultKind } from './types.js';
 
-function fits(kind: FaultKind, { phase, name, expectsAnswer, isGroupMember }: SeenPoint): boolean {
-  if (!PHASES_OF[kind].includes(phase)) return false;
+function fits(kind: FaultKind, { phase, name, expectsAnswer, isGroupMember, isCall, isFragile }: SeenPoint): boolean {
+  if (!phasesOf(kind, isCall).includes(phase) || (isFragile && kind !== 'crash' && kind !== 'error')) return false;
+  if (kind === 'broker-crash') return !isCall;
   if (kind === 'lost-response') return expectsAnswer;
   // A member that is joining or syncing is in a rebalance already.
   if (kind === 'rebalance') return isGroupMember && (phase === 'at' || (name !== 'JoinGroup' && name !== 'SyncGroup'));

@@ -1,4 +1,5 @@
 import { printable } from '../history/words.js';
+import { DROPPED } from '../intercept/calls/call.js';
 import type { PlannedFault, SeenPoint } from './schedule.js';
 
 function where({ phase, label, previous }: SeenPoint): string {
@@ -23,6 +24,7 @@ export function describeFault({ kind, error, phase }: PlannedFault, point: SeenP
     case 'lost-response':
       return `the answer to ${request} was lost`;
     case 'error':
+      if (error === DROPPED) return `the connection dropped before ${request} was applied`;
       return `${request} ${phase === 'after' ? 'was applied, but answered' : 'was refused with'} ${error}`;
     case 'broker-crash':
       return `the broker crashed ${phase === 'after' ? `after applying ${request}, before answering` : `before applying ${request}`}`;

@@ -9,7 +9,6 @@ import { type PlannedFault, pointKey, type Schedule, type SeenPoint } from './sc
 /** As a supervisor's: how long after it threw a process is started again, and how often. */
 const RESTART_DELAY_MS = 1000;
 const MOST_RESTARTS = 20;
-const EXPLORED_PROTOCOLS = ['kafka', 'crash-point'];
 
 /** Stands in front of the test's own rules for one run. It notes the points that go by, and injects the planned faults. */
 export class FaultInjector implements Interceptor {
@@ -61,7 +60,7 @@ export class FaultInjector implements Interceptor {
   }
 
   accepts(operation: Operation): boolean {
-    return EXPLORED_PROTOCOLS.includes(operation.protocol) && operation.isConnected;
+    return operation.protocol !== 'step' && operation.isConnected;
   }
 
   before(at: Interception): void {

@@ -20,6 +20,8 @@ interface ProcessState {
 /** Follows each process through a run, and names the points that it comes by. */
 export class PointFinder {
   private readonly states = new Map<string, ProcessState>();
+  /** Calls of one kind may be under way together, so each has its number from when it is sent. */
+  private readonly numbers = new WeakMap<Operation, number>();
 
   groupOf(process: string): string | undefined {
     return this.stateOf(process).membership?.groupId;
@@ -36,13 +38,24 @@ export class PointFinder {
 
   before(process: string, operation: Operation): SeenPoint | undefined {
     if (operation.protocol === 'crash-point') return this.complete(process, 'at', operation);
-    return operation.isRoutine ? undefined : this.next(process, 'before', operation);
+    if (operation.isRoutine) return undefined;
+    const point = this.next(process, 'before', operation);
+    if (!operation.isCall) return point;
+    this.numbers.set(operation, point.occurrence);
+    this.stateOf(process).counts.set(countKey(operation), point.occurrence);
+    return point;
   }
 
   /** To be called once for each operation that its server has answered. */
   after(process: string, operation: Operation, answer: unknown): SeenPoint | undefined {
-    if (!operation.madeProgress(answer)) return undefined;
     const state = this.stateOf(process);
+    if (!operation.madeProgress(answer)) {
+      const number = this.numbers.get(operation);
+      // The attempt that follows takes its place.
+      if (answer && number && number === state.counts.get(countKey(operation)))
+        state.counts.set(countKey(operation), number - 1);
+      return undefined;
+    }
     state.membership = membershipFrom(operation) ?? state.membership;
     return this.complete(process, 'after', operation);
   }
@@ -51,24 +64,26 @@ export class PointFinder {
   private complete(process: string, phase: Phase, operation: Operation): SeenPoint {
     const state = this.stateOf(process);
     const point = this.next(process, phase, operation);
-    state.counts.set(countKey(operation), point.occurrence);
+    if (!this.numbers.has(operation)) state.counts.set(countKey(operation), point.occurrence);
     if (!point.isLookup) state.previous = point.label;
     return point;
   }
 
   private next(process: string, phase: Phase, operation: Operation): SeenPoint {
     const { counts, previous, membership } = this.stateOf(process);
-    const { name, label, isLookup, expectsAnswer } = operation;
+    const { name, label, isLookup, expectsAnswer, isCall = false, isFragile = false } = operation;
     return {
       process,
       phase,
       name,
-      occurrence: (counts.get(countKey(operation)) ?? 0) + 1,
+      occurrence: this.numbers.get(operation) ?? (counts.get(countKey(operation)) ?? 0) + 1,
       label,
       previous,
       isLookup,
       expectsAnswer,
       errors: phase === 'at' ? [] : operation.transientErrors(phase),
+      isCall,
+      isFragile,
       isGroupMember: membership !== undefined,
     };
   }

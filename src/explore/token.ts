@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { inspect } from 'node:util';
 import { InvalidOptionError } from '../base/errors.js';
+import { isCallError } from '../intercept/calls/errors.js';
+import { isCallProtocol } from '../intercept/calls/rules.js';
 import { API_NAMES } from '../kafka/protocol/apis.js';
 import { Errors } from '../kafka/protocol/error-codes.js';
-import { PHASES_OF, type PlannedFault, type Schedule } from './schedule.js';
+import { type PlannedFault, phasesOf, type Schedule } from './schedule.js';
 import { FAULT_KINDS } from './types.js';
 
 const FORMAT_VERSION = 1;
@@ -59,13 +61,17 @@ export function parseToken(token: unknown, option: string): Replay {
 }
 
 function parseFault(text: string): PlannedFault | undefined {
-  const [, kindText, process, phaseText, name, occurrence, error] =
+  const [, kindText, process, phaseText, name, occurrence, errorText] =
     /^([\w-]+),([^,]+),(\w+),([^,]*),([1-9]\d{0,8})(?:,(\w+))?$/.exec(text) ?? [];
   const kind = FAULT_KINDS.find((known) => known === kindText);
-  const phase = kind && PHASES_OF[kind].find((known) => known === phaseText);
-  if (!kind || !phase || (kind === 'error' ? !Object.hasOwn(Errors, error ?? '') : error !== undefined))
-    return undefined;
-  if (phase !== 'at' && !API_NAMES.some((api) => api === name)) return undefined;
+  const [, protocol] = (phaseText !== 'at' && /^(\w+)\.[\w-]+$/.exec(String(name))) || [];
+  const isCall = protocol === 'spy' || isCallProtocol(protocol);
+  const phase = kind && phasesOf(kind, isCall).find((known) => known === phaseText);
+  // An SQLSTATE is text, though it may look like a number.
+  const error = protocol !== 'postgres' && /^\d+$/.test(errorText ?? '') ? Number(errorText) : errorText;
+  const isError = isCallProtocol(protocol) ? isCallError(protocol, error) : Object.hasOwn(Errors, error ?? '');
+  if (!kind || !phase || (kind === 'error' ? !isError : error !== undefined)) return undefined;
+  if (phase !== 'at' && !isCall && !API_NAMES.some((api) => api === name)) return undefined;
   try {
     const point = { process: decodeURIComponent(String(process)), phase, name: decodeURIComponent(String(name)) };
     return { kind, ...point, occurrence: Number(occurrence), ...(error ? { error } : {}) };

@@ -1,3 +1,6 @@
+import type { CallProtocol } from '../base/events/call-events.js';
+import { callFault, isCallProtocol } from './calls/rules.js';
+import type { CallFault, CallMatch } from './calls/types.js';
 import { KafkaAdapter } from './kafka/adapter.js';
 import { KafkaRules } from './kafka/rules.js';
 import { Silences } from './kafka/silences.js';
@@ -6,10 +9,17 @@ import { PointAdapter } from './points/operation.js';
 import { onPoint, onStep } from './points/rules.js';
 import type { RuleHost } from './rules/host.js';
 import { RuleSet } from './rules/rule-set.js';
-import type { PointMatch, StepMatch, StepName } from './rules/types.js';
+import type { ApiSelector, Fault, Match, PointMatch, StepMatch, StepName } from './rules/types.js';
+
+interface OnTraffic {
+  <A extends ApiSelector>(api: A, match?: Match<A>): Fault<A>;
+  <P extends CallProtocol>(protocol: P, match?: CallMatch<P>): CallFault<P>;
+}
 
 /** The methods of `Kafka` that make rules. */
-export interface RuleMethods extends Pick<KafkaRules, 'onRequest' | 'onResponse'> {
+export interface RuleMethods {
+  onRequest: OnTraffic;
+  onResponse: OnTraffic;
   onPoint(name: string, match?: PointMatch): ReturnType<typeof onPoint>;
   onStep(step: StepName, match?: StepMatch): ReturnType<typeof onStep>;
 }
@@ -23,18 +33,26 @@ export interface Interceptors {
 }
 
 /** One cluster's pipeline, with the test's rules in it and the adapters that every cluster has. */
-export function createInterceptors(host: RuleHost & { readonly clock: PipelineClock }): Interceptors {
-  const pipeline = new Pipeline(host.clock);
+export function createInterceptors(
+  host: RuleHost & { readonly clock: PipelineClock },
+  isCalling?: (process: string) => boolean,
+): Interceptors {
+  const pipeline = new Pipeline(host.clock, isCalling);
   const rules = new RuleSet(host);
   const silences = new Silences(host.clock);
   const kafkaRules = new KafkaRules(rules, silences);
   pipeline.prepend(silences, ...rules.interceptors);
+  const onTraffic = (phase: 'before' | 'after') =>
+    ((subject: ApiSelector | CallProtocol, match?: Match) =>
+      isCallProtocol(subject)
+        ? callFault(rules, phase, subject, match)
+        : kafkaRules[phase === 'before' ? 'onRequest' : 'onResponse'](subject, match)) as OnTraffic;
   return {
     pipeline,
     rules,
     ruleMethods: {
-      onRequest: (api, match) => kafkaRules.onRequest(api, match),
-      onResponse: (api, match) => kafkaRules.onResponse(api, match),
+      onRequest: onTraffic('before'),
+      onResponse: onTraffic('after'),
       onPoint: (name, match) => onPoint(rules, name, match),
       onStep: (step, match) => onStep(rules, step, match),
     },

@@ -39,6 +39,10 @@ export interface Operation<Answer = unknown> {
   /** It only finds a server, and so says little about how far its sender has come. */
   readonly isLookup: boolean;
   readonly expectsAnswer: boolean;
+  /** Set where it goes to something other than Kafka. */
+  readonly isCall?: boolean;
+  /** Set where blocking it or breaking its connection would strike the test too. */
+  readonly isFragile?: boolean;
   /** Whether an answer would still reach the sender. */
   readonly isConnected: boolean;
   /** False for a refusal, and for an answer that brings no news. */
@@ -49,6 +53,10 @@ export interface Operation<Answer = unknown> {
   survivesCrash(actor: Actor, phase: Phase): boolean;
   /** What a healthy server may answer in this phase, and an app must therefore survive. */
   transientErrors(phase: Phase): readonly Failure['error'][];
+  /** What a rule on calls sees: one, or each of those that it applies together. */
+  seenCalls?(): readonly object[];
+  /** It will never go on. */
+  drop?(): void;
   /** Throws where it cannot carry this failure. */
   checkFailure(failure: Failure): void;
   fail(failure: Failure, at: Interception<Operation<Answer>, Answer>): void;

@@ -29,9 +29,13 @@ export interface Interceptor {
 
 interface Layer {
   readonly interceptor: Interceptor;
-  /** By process: the phase `answered` of an answer that has arrived, to be given what the process sent next. */
-  readonly due: Map<string, (next: Pick<Interception, 'channel' | 'proceed'>) => void>;
+  readonly due: Due;
+  /** Apart, since the calls that a process makes with an answer of Kafka's are part of what it does with that answer. */
+  readonly dueForCalls: Due;
 }
+
+/** By process: the phase `answered` of an answer that has arrived, to be given what the process sent next. */
+type Due = Map<string, (next: Pick<Interception, 'channel' | 'proceed'>) => void>;
 
 /** One operation's way through the pipeline. */
 interface Route {
@@ -52,11 +56,18 @@ const NOTHING_SENT = { channel: { forward() {}, respond() {}, disconnect() {} },
 export class Pipeline {
   private layers: readonly Layer[] = [];
 
-  constructor(private readonly clock: PipelineClock) {}
+  constructor(
+    private readonly clock: PipelineClock,
+    /** Whether a process is waiting for the answer to a call. */
+    private readonly isCalling: (process: string) => boolean = () => false,
+  ) {}
 
   /** Puts interceptors in front of those that are there. Operations that are under way do not meet them. */
   prepend(...interceptors: Interceptor[]): void {
-    this.layers = [...interceptors.map((interceptor) => ({ interceptor, due: new Map() })), ...this.layers];
+    this.layers = [
+      ...interceptors.map((interceptor) => ({ interceptor, due: new Map(), dueForCalls: new Map() })),
+      ...this.layers,
+    ];
   }
 
   run<O extends Operation<Answer>, Answer>(operation: O, transport: Channel<O, Answer>): void {
@@ -93,9 +104,12 @@ export class Pipeline {
       else proceed();
     };
     // A process that sends its next request has done all that it can with the last answer.
-    const answered = layer.due.size === 0 || operation.isRoutine ? undefined : takeDue(layer, processOf(operation));
-    if (answered) answered({ channel, proceed: before });
-    else before();
+    const end = (due: Due, proceed: () => void) => {
+      const answered = due.size === 0 || operation.isRoutine ? undefined : takeDue(due, processOf(operation));
+      if (answered) answered({ channel, proceed });
+      else proceed();
+    };
+    end(layer.dueForCalls, operation.isCall ? before : () => end(layer.due, before));
   }
 
   private deliver({ transport, passed }: Route, operation: Operation, answer: unknown): void {
@@ -104,28 +118,32 @@ export class Pipeline {
       transport.respond(answer);
       return;
     }
+    const dueIn = (layer: Layer) => (operation.isCall ? layer.dueForCalls : layer.due);
     const waiting = passed.filter((layer) => {
       const handler = layer.interceptor.answered?.(operation);
       if (!handler) return false;
       // Set before the answer is sent, so that it fires just before the answer arrives.
       this.clock.afterRoundTrip(() =>
-        layer.due.set(process, (next) => handler({ phase: 'answered', operation, answer, ...next })),
+        dueIn(layer).set(process, (next) => handler({ phase: 'answered', operation, answer, ...next })),
       );
       return true;
     });
     transport.respond(answer);
-    for (const layer of waiting) this.afterReaction(operation, () => takeDue(layer, process)?.(NOTHING_SENT));
+    for (const layer of waiting) this.afterReaction(operation, () => takeDue(dueIn(layer), process)?.(NOTHING_SENT));
   }
 
-  private afterReaction({ owner }: Operation, fire: () => void): void {
+  private afterReaction(operation: Operation, fire: () => void): void {
     const { clock } = this;
+    const { owner, isCall } = operation;
+    const react = () =>
+      !isCall && this.isCalling(String(processOf(operation))) ? clock.afterRoundTrip(react) : fire();
     // Deferred, because a connection may write the answer only once the current call has returned.
-    if (owner?.presence === 'simulated') clock.defer(() => clock.afterRoundTrip(fire));
+    if (owner?.presence === 'simulated') clock.defer(() => clock.afterRoundTrip(react));
     else clock.deadline({ kind: 'timeout', delayMs: REACTION_MS, owners: () => [owner] }, fire);
   }
 }
 
-function takeDue({ due }: Layer, process: string | undefined) {
+function takeDue(due: Due, process: string | undefined) {
   if (process === undefined) return undefined;
   const answered = due.get(process);
   due.delete(process);

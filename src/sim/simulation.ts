@@ -14,8 +14,11 @@ const SETTLING_TURNS = 3;
 
 /** What the simulator is handed by the cluster around it. */
 export interface Surroundings
-  extends Pick<ProcessHost, 'idSeed' | 'planAccess' | 'passPoint' | 'fail' | 'isDoneWithRecords' | 'wasGivenRecords'>,
-    Pick<WaitContext, 'isRealKafka' | 'isHolding' | 'assertRunning' | 'describeActivity'> {
+  extends Pick<
+      ProcessHost,
+      'idSeed' | 'tap' | 'planAccess' | 'passPoint' | 'fail' | 'isDoneWithRecords' | 'wasGivenRecords'
+    >,
+    Pick<WaitContext, 'isRealKafka' | 'hasCalls' | 'isHolding' | 'assertRunning' | 'describeActivity'> {
   readonly time: TimeSource;
   readonly random: Random;
   readonly chooser?: Chooser | undefined;
@@ -71,6 +74,7 @@ export function createSimulation(around: Surroundings): Simulation {
       waits,
       random,
       idSeed,
+      tap: around.tap,
       planAccess,
       passPoint,
       act,
@@ -86,8 +90,8 @@ export function createSimulation(around: Surroundings): Simulation {
       wake();
       history.record(happening);
     },
-    noteOutsideTraffic(process) {
-      outsideTalkers.add(process);
+    noteOutsideTraffic(process, repeats) {
+      if (!repeats) outsideTalkers.add(process);
       around.onOutsideTraffic();
       driver.steps++;
       holdForTurns(process);

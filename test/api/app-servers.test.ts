@@ -140,7 +140,7 @@ describe("another process's server answers on the cluster's clock", () => {
     });
     const url = await pricing.result();
     const app = kafka.run(async () => [await call(url), Date.now()]);
-    expect(await app.result({ timeout: '1h' })).toEqual(['5', 3_000_000]);
+    expect(await app.result({ timeout: '1h' })).toEqual(['5', 3_000_001]);
   });
 });
 

@@ -36,7 +36,8 @@ describe('a real socket', () => {
       for (const text of ['one', 'two', 'three']) await query(socket, text);
       return Date.now();
     });
-    expect(await app.result()).toBe(START);
+    // Each answer takes a millisecond, as one of Kafka's does.
+    expect(await app.result()).toBe(START + 3);
   });
 
   test('closes with a crash, and its answer wakes nobody', async () => {

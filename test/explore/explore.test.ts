@@ -101,16 +101,16 @@ describe('a failure', () => {
 
   test('is found where only an answer that has arrived leads to it', async () => {
     const scenario = async (kafka) => {
-      const [claimed, done] = [new Set(), vi.fn()];
+      const [claimed, done] = [new Set(), []];
       const claimThenWork = async (key) => {
         if (claimed.has(key)) return;
         claimed.add(key);
         await sleep(50);
-        done(key);
+        done.push(key);
       };
       await kafka.topic('orders').append({ key: 'a', value: 1 });
       kafka.run(copier(claimThenWork), { name: 'billing' });
-      await expect(kafka.topic('orders')).toBeDeliveredExactlyOnce(done);
+      await expect(kafka.topic('orders')).toBeDeliveredExactlyOnce(() => done);
     };
     const { report } = await failureOf(explore(scenario, { topics: TOPICS, all: true }));
     expect(report.failures.flatMap(({ faults }) => faults)).toEqual([

@@ -1,3 +1,4 @@
+import type { CallEvent } from './call-events.js';
 import type { ClusterEvent } from './cluster-events.js';
 import type { CoordinatorEvent } from './coordinator-events.js';
 import type { RegistryEvent } from './registry-events.js';
@@ -40,7 +41,8 @@ export interface DroppedEvent {
 /** What only the inside of a cluster can tell. Real targets have none of these. */
 export type ModelEvent = ClusterEvent | CoordinatorEvent;
 
-export type Happening = ModelEvent | WireEvent | ProcessEvent | PointEvent | FaultEvent | MachineEvent | RegistryEvent;
+export type Happening =
+  ModelEvent | WireEvent | ProcessEvent | PointEvent | FaultEvent | MachineEvent | RegistryEvent | CallEvent;
 
 /** `time` is the cluster's, in milliseconds since the epoch. */
 export type Event = (Happening | DroppedEvent) & { readonly time: number };

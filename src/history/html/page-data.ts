@@ -1,7 +1,7 @@
 import type { Event } from '../../base/events/events.js';
 import type { Entry, Recording } from '../entries.js';
 import { foldTimeline, formatTime } from '../timeline/fold.js';
-import { type Actor, brokerActor, type Row, type Tone } from '../timeline/row.js';
+import { type Actor, brokerActor, type Row, serverActor, type Tone } from '../timeline/row.js';
 import { toEvent } from '../to-events.js';
 import { printable } from '../words.js';
 
@@ -9,7 +9,7 @@ export interface PageRow {
   readonly time: string;
   readonly tone: Tone | 'lull';
   readonly text: string;
-  /** Indexes of lanes: whose line it is, and the broker that was asked. */
+  /** Indexes of lanes: whose line it is, and the broker or server that was asked. */
   readonly lane?: number;
   readonly peer?: number;
   /** The lanes whose process or broker is down once this has happened. */
@@ -23,7 +23,7 @@ export interface PageData {
   readonly notes: readonly string[];
 }
 
-const LANE_ORDER: readonly Actor['kind'][] = ['test', 'client', 'broker', 'cluster'];
+const LANE_ORDER: readonly Actor['kind'][] = ['test', 'client', 'broker', 'server', 'cluster'];
 const GOES_DOWN = ['crashed', 'exited', 'threw', 'paused', 'stopped'];
 const COMES_UP = ['started', 'resumed', 'restarted'];
 
@@ -41,6 +41,7 @@ export function toPageData(recording: Recording): PageData {
     rows: rows.map((row): PageRow => {
       if ('lull' in row) return { time: '', tone: 'lull', text: printable(row.lull), down, events: [] };
       const lane = laneOf(row.actor);
+      const [peer] = peersOf(row);
       const change = lifeChange(row);
       if (GOES_DOWN.includes(change)) down = [...down, lane];
       if (COMES_UP.includes(change)) down = down.filter((other) => other !== lane);
@@ -49,7 +50,7 @@ export function toPageData(recording: Recording): PageData {
         tone: row.tone,
         text: printable(row.text),
         lane,
-        ...(row.broker !== undefined && { peer: laneOf(brokerActor(row.broker)) }),
+        ...(peer && { peer: laneOf(peer) }),
         down,
         events: eventsOf(row.source),
       };
@@ -61,8 +62,14 @@ export function toPageData(recording: Recording): PageData {
   };
 }
 
+function peersOf({ broker, server, source }: Row): Actor[] {
+  if (source?.kind === 'happening' && source.happening.type === 'registry') return [serverActor('schema registry')];
+  if (server !== undefined) return [serverActor(server)];
+  return broker === undefined ? [] : [brokerActor(broker)];
+}
+
 function lanesOf(rows: readonly Row[]): Actor[] {
-  const actors = rows.flatMap(({ actor, broker }) => (broker === undefined ? [actor] : [actor, brokerActor(broker)]));
+  const actors = rows.flatMap((row) => [row.actor, ...peersOf(row)]);
   const distinct = [...new Map(actors.map((actor) => [keyOf(actor), actor])).values()];
   return LANE_ORDER.flatMap((kind) => {
     const lanes = distinct.filter((actor) => actor.kind === kind);
@@ -75,15 +82,18 @@ function lifeChange({ source }: Row): string {
   return event?.type === 'process' || event?.type === 'machine' ? event.change : '';
 }
 
-/** The events behind a line: one, or all those of its exchange. */
+/** What the entries of one exchange, or of one call, share. */
+function keyOfEntry(entry: Entry): object | number {
+  if ('exchange' in entry) return entry.exchange;
+  return entry.kind === 'happening' && entry.happening.type === 'call' ? entry.happening.call : entry;
+}
+
+/** The events behind a line: one, or all those of its exchange or call. */
 function eventFinder({ entries, topicName }: Recording): (source: Entry | undefined) => Event[] {
-  const siblings = new Map<object, Entry[]>();
-  for (const entry of entries) {
-    if ('exchange' in entry) siblings.set(entry.exchange, [...(siblings.get(entry.exchange) ?? []), entry]);
-  }
+  const siblings = new Map<object | number, Entry[]>();
+  for (const entry of entries) siblings.set(keyOfEntry(entry), [...(siblings.get(keyOfEntry(entry)) ?? []), entry]);
   return (source) => {
-    if (!source) return [];
-    const related = 'exchange' in source ? (siblings.get(source.exchange) ?? []) : [source];
+    const related = source ? (siblings.get(keyOfEntry(source)) ?? []) : [];
     return related.flatMap((entry) => (entry.kind === 'own-call' ? [] : toEvent(entry, topicName)));
   };
 }

@@ -1,9 +1,10 @@
+import type { CallEvent } from '../../base/events/call-events.js';
 import type { GroupEvent } from '../../base/events/coordinator-events.js';
 import type { Happening } from '../../base/events/events.js';
 import type { MessageEvent } from '../../base/events/wire-events.js';
 import { listOf, shortMemberId } from '../words.js';
 
-type Change = Exclude<Happening, MessageEvent>;
+type Change = Exclude<Happening, MessageEvent | CallEvent>;
 
 /** Tells news from what goes without saying, repeats a line beside it, or concerns Kafka's own topics. */
 export class Bookkeeping {

@@ -1,3 +1,4 @@
+import type { CallEvent } from '../../base/events/call-events.js';
 import type { GroupEvent } from '../../base/events/coordinator-events.js';
 import type { Happening, ProcessEvent } from '../../base/events/events.js';
 import type { MessageEvent } from '../../base/events/wire-events.js';
@@ -16,7 +17,7 @@ const PROCESS_TONES: Readonly<Record<ProcessEvent['change'], Tone>> = {
 
 const because = (reason: string | undefined) => (reason ? `: ${reason}` : '');
 
-export function describeHappening(event: Exclude<Happening, MessageEvent>): Line {
+export function describeHappening(event: Exclude<Happening, MessageEvent | CallEvent>): Line {
   switch (event.type) {
     case 'process':
       return {

@@ -63,7 +63,7 @@ export function foldTimeline(recording: Recording): Timeline {
 }
 
 function isRepeat(a: Row, b: Row): boolean {
-  return a.text === b.text && a.actor.name === b.actor.name && a.broker === b.broker;
+  return a.text === b.text && a.actor.name === b.actor.name && a.broker === b.broker && a.server === b.server;
 }
 
 function tally(names: readonly string[]): [string, number][] {

@@ -4,13 +4,16 @@ import type { Entry } from '../entries.js';
 export type Tone = 'plain' | 'state' | 'error' | 'rebalance' | 'fault' | 'warning';
 
 export interface Actor {
-  readonly kind: 'test' | 'client' | 'broker' | 'cluster';
+  readonly kind: 'test' | 'client' | 'broker' | 'server' | 'cluster';
   readonly name: string;
 }
 
+/** An operation that took this long says so. */
+export const SLOW_MS = 500;
 export const TEST: Actor = { kind: 'test', name: 'test' };
 export const CLUSTER: Actor = { kind: 'cluster', name: 'cluster' };
 export const clientActor = (name: string): Actor => ({ kind: 'client', name });
+export const serverActor = (name: string): Actor => ({ kind: 'server', name });
 export const brokerActor = (id: number): Actor => ({ kind: 'broker', name: `broker ${id}` });
 
 export interface Line {
@@ -25,6 +28,8 @@ export interface Row extends Line {
   readonly timeMs: number;
   /** The broker that a client spoke to. */
   readonly broker?: number;
+  /** The server, other than Kafka, that a process called. */
+  readonly server?: string;
   readonly source?: Entry;
 }
 

@@ -5,16 +5,16 @@ import { isIdle } from '../idle.js';
 import { errorCodesIn } from '../parts.js';
 import { whoIs } from '../words.js';
 import { Bookkeeping } from './bookkeeping.js';
+import { CallRows } from './call-rows.js';
 import { describeCall, describeExchange } from './describe-exchange.js';
 import { describeHappening } from './describe-happening.js';
 import { Repeats } from './repeats.js';
-import { CLUSTER, clientActor, type IdleRow, type Row, TEST } from './row.js';
+import { CLUSTER, clientActor, type IdleRow, type Row, SLOW_MS, TEST } from './row.js';
 import { findSilences } from './silences.js';
 
 /** What the network gives as the reason when it cuts a client off at the end. */
 export const LEFT_CONNECTED = 'still connected when the cluster stopped';
 
-const SLOW_MS = 500;
 const OWN_VERBS: Readonly<Record<string, string>> = { Produce: 'append', OffsetCommit: 'setOffsets' };
 
 export interface Rows {
@@ -37,12 +37,14 @@ class RowBuilder implements Rows {
   readonly rows: (Row | IdleRow)[] = [];
   readonly leftConnected: ConnectionEvent[] = [];
   private readonly repeats: Repeats;
+  private readonly calls: CallRows;
   private readonly times = new Map<Exchange, { request?: number; applied?: number; response?: number }>();
   private readonly ended = new Set<string | undefined>();
   private readonly closedConnections = new Set<number>();
   private readonly bookkeeping = new Bookkeeping();
 
   constructor(private readonly recording: Recording) {
+    this.calls = new CallRows(recording.entries);
     this.repeats = new Repeats(recording.topicName);
     for (const entry of recording.entries) {
       if ('exchange' in entry)
@@ -94,6 +96,7 @@ class RowBuilder implements Rows {
   private addHappening(entry: HappeningEntry, timeMs: number): void {
     const event = entry.happening;
     if ('api' in event) return;
+    if (event.type === 'call') return void this.rows.push(...this.calls.rowsAt(entry, event, timeMs));
     if (event.type === 'process' && event.change === 'started') this.ended.delete(event.process);
     if (event.type === 'process' && ['crashed', 'exited', 'threw'].includes(event.change))
       this.ended.add(event.process);

@@ -43,7 +43,8 @@ function formatRows(rows: readonly (Row | Lull)[], namesBrokers: boolean): strin
   return rows.map((row) => {
     if ('lull' in row) return printable(`${''.padEnd(timeWidth + nameWidth + 6)}... ${row.lull}`);
     const name = printable(row.actor.name).padEnd(nameWidth);
-    const broker = namesBrokers && row.broker !== undefined ? `  @${row.broker}` : '';
+    const peer = row.server ?? (namesBrokers ? row.broker : undefined);
+    const broker = peer === undefined ? '' : printable(`  @${peer}`);
     return `${formatTime(row.timeMs).padStart(timeWidth)}  ${name} ${MARKS[row.tone]} ${printable(row.text)}${broker}`;
   });
 }

@@ -1,9 +1,8 @@
 import type { Owner } from '../../base/clock.js';
+import type { SeenHttpCall } from '../calls/call.js';
 import { type Actor, type Failure, type Interception, isSameActor, type Operation, type Phase } from '../operation.js';
-
-const SAFE_METHODS = ['GET', 'HEAD', 'OPTIONS'];
-/** An overloaded server refuses a request. A gateway gives up on one that the server then applies. */
-const TRANSIENT_STATUSES: Record<Phase, readonly number[]> = { before: [503, 429], after: [504], answered: [] };
+import { SAFE_METHODS } from './call.js';
+import { TRANSIENT_STATUSES } from './errors.js';
 
 /** An HTTP request, over whatever transport. Each kind of server says what its errors look like. */
 export abstract class HttpOperation<Answer extends { readonly status: number }> implements Operation<Answer> {
@@ -11,10 +10,11 @@ export abstract class HttpOperation<Answer extends { readonly status: number }> 
   readonly server = undefined;
   readonly isRoutine = false;
   readonly isLookup = false;
+  readonly isCall = true;
   readonly expectsAnswer = true;
 
   constructor(
-    private readonly request: { readonly method: string; readonly path: string },
+    private readonly request: { readonly method: string; readonly path: string; readonly body?: unknown },
     private readonly process: string | undefined,
     readonly owner: Owner,
   ) {}
@@ -23,7 +23,7 @@ export abstract class HttpOperation<Answer extends { readonly status: number }> 
   protected abstract errorAnswer(failure: Failure): Answer;
 
   get name(): string {
-    return this.request.method;
+    return `http.${this.request.method}`;
   }
 
   get label(): string {
@@ -62,11 +62,18 @@ export abstract class HttpOperation<Answer extends { readonly status: number }> 
     return TRANSIENT_STATUSES[phase];
   }
 
+  seenCalls(): SeenHttpCall[] {
+    const { method, path: target, body } = this.request;
+    const [path = '', query = ''] = target.split(/\?(.*)/s);
+    return [{ method, path, query, host: '', headers: {}, body: JSON.stringify(body) ?? '' }];
+  }
+
   checkFailure(failure: Failure): void {
     this.errorAnswer(failure);
   }
 
   fail(failure: Failure, { channel }: Interception<Operation<Answer>, Answer>): void {
-    channel.respond(this.errorAnswer(failure));
+    if (typeof failure.error === 'string') channel.disconnect('the connection dropped');
+    else channel.respond(this.errorAnswer(failure));
   }
 }

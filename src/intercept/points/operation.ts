@@ -17,6 +17,7 @@ export abstract class PointOperation<Seen extends { readonly name: string }> imp
   readonly isLookup = false;
   readonly expectsAnswer = false;
   readonly isConnected = true;
+  readonly isCall: boolean = false;
 
   constructor(
     readonly seen: Seen,

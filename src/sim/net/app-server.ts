@@ -3,7 +3,7 @@ import type { AddressInfo, Server, Socket } from 'node:net';
 import { type Address, LOOPBACK } from '../../base/address.js';
 import { oncePerThread } from '../node/host-realm.js';
 import { ownEvents, watchRefs } from '../processes/process-scope.js';
-import { type SocketUser, TrackedSocket } from './tracked-socket.js';
+import { type SocketUser, TrackedSocket, trackedOf } from './tracked-socket.js';
 
 const THIS_MACHINE = /^(localhost|127\.0\.0\.1|0\.0\.0\.0|\[?::1?\]?)$/;
 /** Announced in `Keep-Alive`. Clients take a second off it, and so close the connection after the answer. */
@@ -131,7 +131,7 @@ export class AppServer {
     const [client] =
       [...this.clients].find(([{ localPort }, accepted]) => !accepted && localPort === socket.remotePort) ?? [];
     if (client) this.clients.set(client, socket);
-    new TrackedSocket(socket, { owner: this.process, isAccepted: true, isLocal: client !== undefined });
+    new TrackedSocket(socket, { owner: this.process, isLocal: client !== undefined });
   }
 
   private movesToFreePort(error: unknown): boolean {
@@ -158,6 +158,7 @@ function countsOf(socket: Socket): Handle {
 
 function isReading(socket: Socket): boolean {
   const { _paused: isHeldByServer } = socket as { _paused?: boolean };
+  if (trackedOf(socket)?.hasServerEnded) return false;
   return !socket.destroyed && !isHeldByServer && socket.readableLength < socket.readableHighWaterMark;
 }
 

@@ -1,19 +1,20 @@
 import type { AsyncResource } from 'node:async_hooks';
-import type { Socket } from 'node:net';
-import { Awaited } from '../processes/awaited.js';
+import { connect, type Socket } from 'node:net';
+import type { Timer } from '../../base/clock.js';
+import { outsideProcesses } from '../node/current-process.js';
 import { captureOrigin } from '../processes/misuse.js';
-import { captureContext, type ProcessScope, privateKey, watchRefs } from '../processes/process-scope.js';
+import { captureContext, privateField, watchRefs } from '../processes/process-scope.js';
 import type { Release } from '../time/holds.js';
-import type { PendingCall } from './calls/call-tracker.js';
-import { ConnectionCalls } from './calls/connection-calls.js';
+import type { Caller, Splice, SpliceListener } from './call-tap.js';
+import { SocketEnds } from './socket-ends.js';
 
-const KINDS = { owed: 'work', possible: 'uncertain', streaming: 'background', lapsing: 'background' } as const;
 /** Shared by every copy of this module. */
 export const TRACKED = Symbol.for('kafka-double.tracked-socket');
 
 /** A process, as the user of a real socket. */
-export interface SocketUser extends ProcessScope {
-  readonly sockets: { readonly owned: Set<TrackedSocket> };
+export interface SocketUser extends Caller {
+  readonly sockets: { readonly owned: Set<TrackedSocket>; readonly borrowed: Set<TrackedSocket> };
+  after(delayMs: number, fire: () => void): Timer;
   /** A hold for a client of its server, which must still hear if the process dies. */
   holdForClient(name: string, isActive?: () => boolean): Release;
   /** Whether the running code may write to a socket of this process that was opened at `origin`. */
@@ -23,8 +24,6 @@ export interface SocketUser extends ProcessScope {
 interface Role {
   /** Absent for a socket of the test's that a process uses. */
   readonly owner: SocketUser | undefined;
-  /** Set for a socket that a server accepted, which waits for nothing. */
-  readonly isAccepted?: boolean;
   /** Set where the other end is a simulated process, which needs the clock to answer. */
   readonly isLocal?: boolean;
 }
@@ -33,94 +32,185 @@ export function trackedOf(socket: unknown): TrackedSocket | undefined {
   return (socket as { [TRACKED]?: TrackedSocket } | undefined)?.[TRACKED];
 }
 
-/** A real socket that a simulated process uses. It holds the clock while an answer is due. */
-export class TrackedSocket {
-  private readonly calls = new ConnectionCalls();
+/** A real socket that a simulated process uses. Its events are the process's, and a client's bytes go to the tap. */
+export class TrackedSocket implements Splice {
+  address = '';
+  readonly isLocal: boolean;
   private readonly origin = captureOrigin();
   private owner: SocketUser | undefined;
-  /** Who wrote last, and what shows whether it still waits. */
-  private caller: { process: SocketUser; awaited: Awaited } | undefined;
+  /** Who wrote last. Absent for the test. */
+  private writer: SocketUser | undefined;
+  /** Absent for a socket that a server accepted, and for one that TLS or HTTP/2 has taken over. */
+  private spliced: { readonly ends: SocketEnds; readonly listener: SpliceListener } | undefined;
+  /** Set until the client has been told that it is open: the events that wait for that. */
+  private postponed: (() => void)[] | undefined;
+  private target: { host: string; port: number } | { path: string } = { path: '' };
   private context: AsyncResource | undefined;
-  private held: { call: PendingCall; release: Release } | undefined;
-  private endConnecting: Release | undefined;
   private endClosing: Release | undefined;
+  private timeout: Timer | undefined;
   private isRefed = true;
-  private isMultiplexed = false;
-  private hasOnRead = false;
   private isClosed = false;
+  private isUnderTls = false;
 
   constructor(
     readonly socket: Socket,
-    readonly role: Role,
+    { owner, isLocal = false }: Role,
   ) {
-    const { emit, push, _final: final, _destroy: destroy } = socket;
+    const { emit, _destroy: destroy } = socket;
+    this.isLocal = isLocal;
     Object.defineProperty(socket, TRACKED, { value: this, configurable: true });
     socket.emit = (event: string, ...args: unknown[]) =>
       this.emit(event, () => Reflect.apply(emit, socket, [event, ...args]));
-    socket.push = (chunk, encoding) => {
-      this.received(chunk);
-      return push.call(socket, chunk, encoding);
-    };
-    socket._final = (done) => {
-      this.closing('uncertain');
-      final.call(socket, done);
-    };
     socket._destroy = (error, done) => {
-      this.closing('work');
+      // An app that shuts down waits for its connections to close.
+      this.endClosing = this.owner?.isAlive ? this.owner.hold('a connection to close', 'work') : undefined;
       destroy.call(socket, error, done);
     };
-    this.followOnRead();
     watchRefs(socket, (isRefed) => {
       this.isRefed = isRefed;
       this.owner?.setKeepsAlive(this, isRefed && !this.isClosed);
     });
-    this.handTo(role.owner);
+    this.handTo(owner);
+  }
+
+  get isBorrowed(): boolean {
+    return this.owner === undefined;
+  }
+
+  get isRead(): boolean {
+    return this.socket.readableLength < this.socket.readableHighWaterMark;
+  }
+
+  get isListenedTo(): boolean {
+    const { socket, spliced } = this;
+    const hasReader = socket.listenerCount('data') + socket.listenerCount('readable') > 0;
+    return this.isRefed && (hasReader || spliced?.ends.hasOnRead === true);
+  }
+
+  get hasServerEnded(): boolean {
+    return this.spliced?.ends.hasServerEnded === true;
   }
 
   /** Whether something outside the simulation may wake its owner through it. */
   get mayBeWoken(): boolean {
-    return (
-      !this.role.isLocal &&
-      !this.role.isAccepted &&
-      !this.isMultiplexed &&
-      (this.calls.mayPush || this.calls.pending !== undefined)
-    );
+    return !this.isLocal && this.spliced?.listener.mayWake === true;
   }
 
-  /** It is being dialled, perhaps once more. */
-  dialled(process: SocketUser, address: string): void {
+  /** It is being dialled, perhaps once more. `path` is that of a Unix socket. */
+  dialled(process: SocketUser, name: string, path = ''): void {
     this.isClosed = false;
+    this.target = { path };
     this.handTo(process);
-    this.caller = { process, awaited: new Awaited(process) };
-    this.endConnecting?.();
-    this.endConnecting = process.hold(`a connection to ${address}`, 'work');
+    this.open(process, `a connection to ${name}`, this.splice(process.tap.listenTo(this)));
   }
 
-  /** HTTP/2 has taken it over. Its bytes no longer pass here, and its streams hold the clock themselves. */
+  /** It was open before a process came to use it. */
+  adopted(process: SocketUser): void {
+    this.noteAddress();
+    this.splice(process.tap.listenTo(this));
+  }
+
+  /** TLS is starting over `under`, and the same conversation goes on inside it. */
+  secures(under: TrackedSocket, process: SocketUser): void {
+    const listener = under.spliced?.listener ?? process.tap.listenTo(this);
+    Object.assign(this, { address: under.address, target: under.target });
+    under.isUnderTls = true;
+    under.spliced?.ends.restore();
+    under.spliced = undefined;
+    this.open(process, 'a TLS handshake', this.splice(listener));
+  }
+
+  /** HTTP/2 has taken it over. Its bytes no longer pass here, and each of its streams is a call. */
   multiplexed(): void {
-    this.isMultiplexed = true;
-    this.holdFor(undefined);
+    this.spliced?.ends.restore();
+    this.spliced?.listener.multiplexed();
+    this.spliced = undefined;
   }
 
   /** To be called before each write. False if the write must not happen. */
-  admit(writer: SocketUser | undefined, bytes: Buffer): boolean {
+  admit(writer: SocketUser | undefined): boolean {
+    const mayChangeHands = this.spliced?.listener.isPooled && !this.socket.destroyed;
     // The pools of `fetch` and node:http serve the test and every process.
-    if (writer !== this.owner && this.calls.isPooled && !this.calls.pending && !this.socket.destroyed) {
-      this.handTo(writer);
-      this.caller = undefined;
-    }
+    if (writer !== this.owner && mayChangeHands && writer?.isAlive !== false) this.handTo(writer);
     if (this.owner && !this.owner.mayWrite(this.origin)) return false;
-    if (writer) this.caller = { process: writer, awaited: new Awaited(writer) };
-    this.caller?.process.noteOutsideTraffic();
-    if (this.role.isAccepted || bytes.length === 0) return true;
-    this.calls.sent(bytes);
-    this.holdFor(this.calls.pending);
+    this.writer = writer ?? this.owner;
+    if (!this.owner && writer?.isAlive) writer.sockets.borrowed.add(this);
+    this.noteTraffic();
     return true;
+  }
+
+  toServer(bytes: Buffer): void {
+    this.spliced?.ends.toServer(bytes);
+  }
+
+  endToServer(): void {
+    this.spliced?.ends.toServer(null);
+  }
+
+  toClient(bytes: Buffer): void {
+    this.tellClient((ends) => ends.toClient(bytes));
+  }
+
+  endToClient(error?: Error): void {
+    this.tellClient((ends) => ends.endToClient(error));
+  }
+
+  closeServer(): void {
+    this.spliced?.ends.closeServer();
+  }
+
+  startTimeout(): void {
+    const { socket, owner } = this;
+    this.timeout?.cancel();
+    if (socket.timeout) this.timeout = owner?.after(socket.timeout, () => socket.timeout && socket.emit('timeout'));
+  }
+
+  dialAgain(): Socket {
+    const { socket: _socket, ...secure } = (privateField(this.socket, 'connect-options') ?? {}) as { socket?: Socket };
+    const tls: typeof import('node:tls') | undefined = 'encrypted' in this.socket ? require('node:tls') : undefined;
+    const name = (secure as { host?: string }).host;
+    return outsideProcesses(
+      () => tls?.connect({ ...secure, ...this.target, ...(name && { host: name }) }) ?? connect(this.target),
+    );
   }
 
   /** Its owner has died. */
   destroy(): void {
-    this.socket.destroy();
+    // The TLS socket above it closes it, and may have something left to send.
+    if (!this.isUnderTls) this.socket.destroy();
+  }
+
+  borrowerGone(process: SocketUser): void {
+    this.spliced?.listener.borrowerGone(process);
+  }
+
+  private splice(listener: SpliceListener): SpliceListener {
+    const ends = new SocketEnds(this.socket, {
+      sent: (bytes) => listener.sent(bytes, this.writer),
+      clientEnded: () => listener.clientEnded(),
+      clientGone: () => listener.clientGone(),
+      received: (bytes) => listener.received(bytes),
+      serverEnded: (error) => listener.serverEnded(error),
+    });
+    this.spliced = { ends, listener };
+    return listener;
+  }
+
+  private open(process: SocketUser, what: string, listener: SpliceListener): void {
+    this.writer = process;
+    this.postponed = [];
+    listener.opening(process, what, this);
+  }
+
+  private noteAddress(): void {
+    const { remoteAddress: host, remotePort: port } = this.socket;
+    if (host && port) this.target = { host, port };
+    this.address = 'path' in this.target ? this.target.path : `${this.target.host}:${this.target.port}`;
+  }
+
+  private noteTraffic(): void {
+    const process = this.writer ?? this.owner;
+    process?.noteOutsideTraffic(process.tap.provides(this.address));
   }
 
   private handTo(owner: SocketUser | undefined): void {
@@ -133,95 +223,50 @@ export class TrackedSocket {
     owner?.setKeepsAlive(this, this.isRefed);
   }
 
-  /** An app that shuts down waits for its connections to close. The other end may keep its half open for good. */
-  private closing(kind: 'uncertain' | 'work'): void {
-    const process = this.owner ?? this.caller?.process;
-    this.endClosing?.();
-    if (!process?.isAlive || this.isClosed || (kind === 'uncertain' && this.role.isLocal)) return;
-    const awaited = new Awaited(process);
-    this.endClosing = process.hold('a connection to close', kind, () => kind === 'work' || awaited.mayGoOn);
-  }
-
-  /** With the option `onread`, Node hands the bytes to a callback, in a buffer that it fills again. */
-  private followOnRead(): void {
-    const { socket } = this;
-    const key = privateKey(socket, 'kBufferCb');
-    const callback: unknown = key && Reflect.get(socket, key);
-    if (!key || typeof callback !== 'function') return;
-    Reflect.set(socket, key, (length: number, buffer: Uint8Array) => {
-      this.received(Buffer.from(buffer.buffer, buffer.byteOffset, length));
-      let bytes: Uint8Array | undefined = buffer;
-      const wantsMore = this.emit('data', () => {
-        const given = bytes;
-        bytes = undefined;
-        return callback.call(socket, length, given) !== false;
-      });
-      // A paused process gets them later.
-      bytes &&= Buffer.from(buffer.subarray(0, length));
-      return wantsMore;
-    });
-    this.hasOnRead = true;
-  }
-
-  private received(chunk: Buffer | null): void {
-    (this.caller?.process ?? this.owner)?.noteOutsideTraffic();
-    this.caller?.awaited.heard();
-    if (this.role.isAccepted) return;
-    if (chunk) this.calls.received(chunk);
-    this.holdFor(chunk ? this.calls.pending : undefined);
+  private tellClient(task: (ends: SocketEnds) => void): void {
+    const { spliced, owner, context } = this;
+    if (!spliced) return;
+    this.timeout?.cancel();
+    this.noteTraffic();
+    const tell = () => (context ? context.runInAsyncScope(() => task(spliced.ends)) : task(spliced.ends));
+    if (owner) owner.deliver(tell);
+    else tell();
   }
 
   private emit(event: string, emit: () => boolean): boolean {
-    this.observe(event);
+    const { postponed, spliced } = this;
+    const isOpen = 'encrypted' in this.socket ? event === 'secureConnect' : event === 'connect';
+    if (postponed && spliced && (isOpen || (event === 'ready' && postponed.length > 0))) {
+      postponed.push(() => this.deliver(event, emit));
+      if (!isOpen) return true;
+      this.noteAddress();
+      spliced.listener.opened(() => {
+        if (this.postponed === postponed) this.postponed = undefined;
+        this.noteTraffic();
+        if (!this.socket.destroyed) for (const tell of postponed) tell();
+      });
+      return true;
+    }
+    if (event === 'close' || event === 'timeout') this.timeout?.cancel();
+    if (event === 'close') {
+      this.isClosed = true;
+      this.endClosing?.();
+      this.owner?.sockets.owned.delete(this);
+    }
+    if (event === 'close' || (!spliced && event === 'data')) this.noteTraffic();
+    return this.deliver(event, emit);
+  }
+
+  private deliver(event: string, emit: () => boolean): boolean {
     const { owner, context } = this;
     if (!context) return emit();
     // A pool must hear that its idle connection has closed, and none of the app's code listens there.
-    if (!owner || (!owner.isAlive && this.calls.isPooled && !this.calls.pending)) return context.runInAsyncScope(emit);
+    if (!owner || (!owner.isAlive && this.spliced?.listener.isPooled)) return context.runInAsyncScope(emit);
     let wasHeard = true;
     owner.deliver(() => {
       if (event === 'close' && this.isClosed) owner.setKeepsAlive(this, false);
       wasHeard = context.runInAsyncScope(emit);
     });
     return wasHeard;
-  }
-
-  private observe(event: string): void {
-    const isOpen = event === ('encrypted' in this.socket ? 'secureConnect' : 'connect');
-    if (isOpen || event === 'close') this.endConnecting?.();
-    if (isOpen) this.caller?.awaited.heard();
-    if (isOpen || event === 'close') (this.caller?.process ?? this.owner)?.noteOutsideTraffic();
-    if (isOpen && !this.calls.hasSent) this.holdFor({ name: 'a server that may speak first', answer: 'lapsing' });
-    if (event !== 'close') return;
-    this.isClosed = true;
-    this.endClosing?.();
-    this.owner?.sockets.owned.delete(this);
-    this.holdFor(undefined);
-  }
-
-  private holdFor(call: PendingCall | undefined): void {
-    if (call === this.held?.call) return;
-    this.held?.release();
-    this.held = undefined;
-    const { caller } = this;
-    if (!call || !caller?.process.isAlive || this.role.isLocal || this.isClosed) return;
-    const release = caller.process.hold(call.name, KINDS[call.answer], this.awaitedWhile(call, caller.awaited));
-    this.held = { call, release };
-  }
-
-  private awaitedWhile({ answer }: PendingCall, awaited: Awaited): () => boolean {
-    const { socket, calls } = this;
-    // An answer that nobody reads, such as the body of a response that is ignored, wakes nobody.
-    const isRead = () => socket.readableLength < socket.readableHighWaterMark;
-    const isListenedTo = () => this.hasOnRead || socket.listenerCount('data') + socket.listenerCount('readable') > 0;
-    switch (answer) {
-      case 'owed':
-        return isRead;
-      case 'streaming':
-        return () => isRead() && !awaited.isResident;
-      case 'possible':
-        return () => this.isRefed && isListenedTo() && (calls.isUsuallyAnswered || !awaited.isDispensedWith);
-      case 'lapsing':
-        return () => awaited.mayGoOn;
-    }
   }
 }

@@ -1,8 +1,10 @@
 import { Server, Socket } from 'node:net';
 import type { Address } from '../../base/address.js';
 import { serverAt } from '../net/app-server.js';
+import { testTraffic } from '../net/test-traffic.js';
 import { trackedOf } from '../net/tracked-socket.js';
 import { followFetch } from './fetch-channels.js';
+import { patchHttp2 } from './http2-patches.js';
 import { processContext } from './process-context.js';
 
 /** Has `interceptor` see each call of a prototype's method, and change its arguments. True means that it has dealt with it. */
@@ -20,12 +22,14 @@ function intercept<T extends object>(
 /** Set on a connection from the test to a simulated process. */
 const LOCAL = Symbol.for('kafka-double.local-socket');
 
+const pathOf = (first: unknown) => typeof first === 'string' && Number.isNaN(Number(first)) && { path: first };
+
 /** Reads each form of `socket.connect`, the pair that `net.connect` passes among them. */
 function readConnectArguments(args: unknown[]): { address: Address | undefined; options: object; onConnect: unknown } {
   const given = Array.isArray(args[0]) ? args[0] : args;
   const [first, second] = given;
   const options: { port?: unknown; host?: unknown } =
-    typeof first === 'object' && first !== null ? first : { port: first, host: second };
+    typeof first === 'object' && first !== null ? first : { port: first, host: second, ...pathOf(first) };
   const port = Number(options.port ?? undefined);
   const host = typeof options.host === 'string' && options.host !== '' ? options.host : 'localhost';
   return { address: Number.isInteger(port) ? { host, port } : undefined, options, onConnect: given.at(-1) };
@@ -35,6 +39,8 @@ function connect(socket: Socket, args: unknown[]): boolean {
   const process = processContext();
   const { address, options, onConnect } = readConnectArguments(args);
   const server = address && serverAt(address, process);
+  if (process) patchHttp2();
+  else if (!server) testTraffic.count++;
   if (process?.dial(socket, address, options, server)) {
     // What a TLS socket passes is the start of a handshake, which it does not make itself.
     if (typeof onConnect === 'function' && !('encrypted' in socket)) socket.once('connect', onConnect as () => void);
@@ -54,19 +60,17 @@ function isClientConnection(socket: Socket): boolean {
   return typeof handle?.getpeername === 'function' && !server;
 }
 
-function write(socket: Socket, [chunk, encoding]: unknown[]): boolean {
+function write(socket: Socket, [chunk]: unknown[]): boolean {
   const process = processContext();
-  if (process?.isAlive === false) return true;
-  if (typeof chunk !== 'string' && !ArrayBuffer.isView(chunk)) return false;
-  const tracked =
-    trackedOf(socket) ??
-    (process && isClientConnection(socket) ? process.sockets.adopt(socket, LOCAL in socket) : undefined);
-  if (!tracked) return false;
-  const bytes =
-    typeof chunk === 'string'
-      ? Buffer.from(chunk, typeof encoding === 'string' ? (encoding as BufferEncoding) : undefined)
-      : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
-  return !tracked.admit(process, bytes);
+  const hasBytes = typeof chunk === 'string' || ArrayBuffer.isView(chunk);
+  let tracked = trackedOf(socket);
+  if (!tracked && hasBytes && isClientConnection(socket)) {
+    tracked = process?.sockets.secure(socket) ?? process?.sockets.borrow(socket, LOCAL in socket);
+    if (!process && !(LOCAL in socket)) testTraffic.count++;
+  } else if (!process && tracked?.isBorrowed && !tracked.isLocal) testTraffic.count++;
+  // A client of the test's waits for the answer to whatever it has written, even for a process that is dead.
+  if (process?.isAlive === false && !(hasBytes && tracked?.isBorrowed)) return true;
+  return hasBytes && tracked?.admit(process) === false;
 }
 
 function listen(server: Server): boolean {

@@ -2,11 +2,13 @@ import { createHook } from 'node:async_hooks';
 import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:dgram';
 import { subscribe } from 'node:diagnostics_channel';
-import type { ClientHttp2Stream } from 'node:http2';
+import type { Http2Session } from 'node:http2';
+import type { Socket as Connection } from 'node:net';
 import type { MessagePort, Worker } from 'node:worker_threads';
 import { followDatagrams } from '../net/datagrams.js';
+import { trackedOf } from '../net/tracked-socket.js';
 import { privateField } from '../processes/process-scope.js';
-import { type ProcessContext, processContext } from './process-context.js';
+import { processContext } from './process-context.js';
 import { followPromisedWork } from './promised-work.js';
 import { adoptTimeout, callerKeepsRealTime } from './timer-adoption.js';
 
@@ -23,17 +25,19 @@ function noteResource(asyncId: number, type: string, _triggerAsyncId: number, re
   if (type === 'PROMISE' || type === 'TickObject' || type === 'Microtask') return;
   const process = processContext();
   if (!process) return;
-  if (type === 'HTTP2STREAM') noteHttp2Stream(process, resource);
+  if (type === 'HTTP2SESSION')
+    withOwner(resource, (session: Http2Session) => process.sockets.multiplex(session, resource));
+  else if (type === 'TLSWRAP') withOwner(resource, (one: Connection) => trackedOf(one) ?? process.sockets.secure(one));
   else if (type === 'MESSAGEPORT') process.children.addPort(resource as MessagePort);
   else if (type !== 'Timeout') process.work.track(asyncId, type, resource, noteResource);
   else if (!callerKeepsRealTime(noteResource)) adoptTimeout(resource, process.timers);
 }
 
-/** The handle is given its stream by the time that the running code returns. */
-function noteHttp2Stream(process: ProcessContext, handle: object): void {
+/** A handle is given its owner by the time that the running code returns. */
+function withOwner<T>(handle: object, use: (owner: T) => unknown): void {
   void Promise.resolve().then(() => {
-    const stream = privateField(handle, 'owner_symbol');
-    if (stream) process.sockets.addHttp2Stream(stream as ClientHttp2Stream);
+    const owner = privateField(handle, 'owner_symbol');
+    if (owner) use(owner as T);
   });
 }
 

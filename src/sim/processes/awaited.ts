@@ -44,9 +44,13 @@ export class Awaited {
     return this.now() - this.heardAt < LAPSE_MS || this.hasDeadline;
   }
 
+  get isRecent(): boolean {
+    return this.now() - this.heardAt < STANDSTILL_MS;
+  }
+
   /** For a request that may be owed no answer: it has had none, and the process has gone on without. */
   get isDispensedWith(): boolean {
-    return this.now() - this.heardAt >= STANDSTILL_MS && this.process.isAtRest && !this.hasDeadline;
+    return !this.isRecent && this.process.isAtRest && !this.hasDeadline;
   }
 
   /** As above, for what may yet cause something: it is part of the app's set-up, and no record has led to it. */

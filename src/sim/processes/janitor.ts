@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 
 // Reads "+pid" and "-pid" lines, and cleans up when its input ends, which it does however this process dies.
 const PROGRAM = `
@@ -8,7 +9,7 @@ const PROGRAM = `
   require('node:readline').createInterface({ input: process.stdin })
     .on('line', (line) => pids[line[0] === '+' ? 'add' : 'delete'](Number(line.slice(1))))
     .on('close', () => {
-      for (const pid of pids) try { process.kill(pid, 'SIGKILL'); } catch {}
+      for (const pid of pids) try { process.kill(pid, process.argv[2]); } catch {}
       const remove = () => require('node:fs').promises.rm(process.argv[1], { recursive: true, force: true, maxRetries: 10 });
       // A process that was just killed may still finish a write.
       setTimeout(remove, pids.size > 0 ? 250 : 0);
@@ -20,9 +21,12 @@ export class Janitor {
   private readonly child: ChildProcess;
   private readonly exited: Promise<unknown>;
 
-  constructor(readonly directory: string) {
+  constructor(
+    readonly directory: string,
+    signal: NodeJS.Signals = 'SIGKILL',
+  ) {
     // Detached, so that a signal to this process's whole group spares it.
-    this.child = spawn(process.execPath, ['--input-type=commonjs', '-e', PROGRAM, directory], {
+    this.child = spawn(process.execPath, ['--input-type=commonjs', '-e', PROGRAM, directory, signal], {
       detached: true,
       windowsHide: true,
       stdio: ['pipe', 'ignore', 'ignore'],
@@ -41,8 +45,15 @@ export class Janitor {
     this.child.stdin?.write(`-${pid}\n`);
   }
 
+  /** Lets this process end without dismissing it. */
+  unref(): void {
+    this.child.unref();
+    (this.child.stdin as Socket | null)?.unref();
+  }
+
   /** Has it clean up now. */
   async dismiss(): Promise<void> {
+    this.child.ref();
     this.child.stdin?.end();
     await this.exited;
   }

@@ -4,6 +4,7 @@ import type { Owner } from '../../base/clock.js';
 import type { Happening } from '../../base/events/events.js';
 import type { Random } from '../../base/random.js';
 import type { ApiName } from '../../kafka/protocol/apis.js';
+import type { CallTap } from '../net/call-tap.js';
 import type { MemoryRoute } from '../net/memory-socket.js';
 import type { ClusterClock } from '../time/cluster-clock.js';
 import type { Holds, Release } from '../time/holds.js';
@@ -49,6 +50,7 @@ export interface ProcessHost {
   readonly holds: Holds;
   readonly waits: Pick<ClusterWaits, 'wait' | 'until'>;
   readonly random: Random;
+  readonly tap: CallTap;
   /** What the random ids of processes are drawn from. */
   readonly idSeed: string;
   /** Throws where the options do not fit the cluster's listeners. */
@@ -67,7 +69,7 @@ export interface ProcessHost {
   /** Something changed that may let time move on. */
   wake(): void;
   /** A process talked to something outside the cluster. */
-  noteOutsideTraffic(process: string): void;
+  noteOutsideTraffic(process: string, repeats: boolean): void;
   /** Fails the test. */
   fail(error: Error): void;
 }

@@ -11,8 +11,8 @@ export interface ProcessScope extends Waiter {
   deliver(task: () => void): void;
   setKeepsAlive(resource: object, keepsAlive: boolean): void;
   hold(name: string, kind: HoldKind, isActive?: () => boolean): Release;
-  /** It has had to do with something outside the cluster, whose timing does not repeat. */
-  noteOutsideTraffic(): void;
+  /** It has had to do with something outside the cluster, which need not do the same again unless it `repeats`. */
+  noteOutsideTraffic(repeats?: boolean): void;
 }
 
 /** The async context of the running code, for events that come later. */

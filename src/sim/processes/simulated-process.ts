@@ -4,11 +4,14 @@ import type { Timer } from '../../base/clock.js';
 import type { EventLabel } from '../events/event.js';
 import type { Entry } from '../loader/entry.js';
 import type { AppServer } from '../net/app-server.js';
+import type { CallTap } from '../net/call-tap.js';
 import { memoryRoute } from '../net/memory-route.js';
 import { connectInMemory } from '../net/memory-socket.js';
 import { OutsideSockets } from '../net/outside-sockets.js';
 import { outsideProcesses, runAs } from '../node/current-process.js';
 import { holdUntilFetchIsReady } from '../node/fetch-channels.js';
+import { patchHttp2 } from '../node/http2-patches.js';
+import { patchNock } from '../node/nock-patches.js';
 import { type ProcessContext, processContext } from '../node/process-context.js';
 import { type Launch, ProcessState } from '../node/process-state.js';
 import type { HoldKind, Release } from '../time/holds.js';
@@ -73,6 +76,10 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     return this.livesInRealTime || this.isPaused;
   }
 
+  get tap(): CallTap {
+    return this.host.tap;
+  }
+
   get turn(): number {
     return this.host.turns();
   }
@@ -83,6 +90,10 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
 
   get wasGivenRecords(): boolean {
     return this.host.wasGivenRecords(this.name);
+  }
+
+  get hasWorkInHand(): boolean {
+    return this.sockets.isServing || (this.wasGivenRecords && !this.host.isDoneWithRecords(this.name));
   }
 
   get isStartingUp(): boolean {
@@ -152,10 +163,10 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     else if (this.referenced.delete(resource)) this.host.wake();
   }
 
-  noteOutsideTraffic(): void {
+  noteOutsideTraffic(repeats = false): void {
     if (!this.isAlive) return;
     this.timers.noteEvent();
-    this.host.noteOutsideTraffic(this.name);
+    this.host.noteOutsideTraffic(this.name, repeats);
   }
 
   passPoint(name: string): Promise<void> {
@@ -192,7 +203,7 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
         routeWith: (accept) => memoryRoute(this, socket, { address, accept, clock: this.host.clock, origin }),
         hold: (name) => this.hold(name),
       });
-    if (route === undefined) this.sockets.dial(socket, address, server);
+    if (route === undefined) this.sockets.dial(socket, address, options, server);
     else if ('accept' in route) connectInMemory(socket, route);
     else this.host.fail(route);
     return route !== undefined;
@@ -250,6 +261,9 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
 
   protected begin(access: ClusterAccess): void {
     this.phase = 'unfinished';
+    // The test may hand it a session or a mock that it has made.
+    patchHttp2();
+    patchNock();
     const { app } = this.program;
     const start = async () => (typeof app === 'function' ? this.call(app, access) : (app.load(this) as Promise<T>));
     runAs(this, start).then(

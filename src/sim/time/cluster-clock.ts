@@ -19,6 +19,8 @@ export interface ClockDriver {
 export class ClusterClock extends Scheduler {
   /** Grows whenever anything in the cluster may have changed. */
   version = 0;
+  /** Each hears of every move. */
+  readonly followers = new Set<() => void>();
   private readonly deadlines = new Set<Deadline>();
   private readonly lanes: Lanes;
   private mover: Mover;
@@ -115,6 +117,11 @@ export class ClusterClock extends Scheduler {
     this.alarm = { at, timer };
   }
 
+  /** Also for a source that moves by itself. */
+  tellFollowers(): void {
+    for (const follow of this.followers) follow();
+  }
+
   stop(): void {
     this.isStopped = true;
     this.source.release?.();
@@ -125,6 +132,7 @@ export class ClusterClock extends Scheduler {
   protected override moveTo(time: number): void {
     this.clearAlarm();
     this.source.moveTo?.(time);
+    this.tellFollowers();
   }
 
   /** A test that ticks a fake clock is advancing it. */

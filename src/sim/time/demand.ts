@@ -17,6 +17,8 @@ export interface Demand {
 
 /** The demands on one clock. */
 export class Demands {
+  /** Hears that time is about to pass, which is when the test has done whatever it meant to do first. */
+  onAdded: (() => void) | undefined;
   private readonly demands = new Set<Demand>();
 
   constructor(private readonly changed: () => void) {}
@@ -31,6 +33,7 @@ export class Demands {
 
   add(demand: Demand): void {
     this.demands.add(demand);
+    this.onAdded?.();
     this.changed();
   }
 

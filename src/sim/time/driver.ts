@@ -84,6 +84,7 @@ export class Driver {
   /** As `act`, for a task that changes nothing. */
   readonly look = (task: () => void): void => {
     outsideProcesses(() => {
+      this.clock.tellFollowers();
       this.attempt(task);
       while (this.clock.hasTasks && !this.clock.isFlushing) this.attempt(() => this.clock.flush());
       if (this.clock.skips) this.clock.setAlarm();

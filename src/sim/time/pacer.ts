@@ -7,6 +7,8 @@ import { HOLD_KINDS, type Hold } from './holds.js';
  * depends on this figure.
  */
 export const STANDSTILL_MS = 1000;
+/** An answer of unknown length that has not ended after this long is passed on as it comes, since it may never end. */
+export const STREAM_AFTER_MS = STANDSTILL_MS / 2;
 /** Work that must end, and has not after this much real time, fails the test. */
 export const LONGEST_HOLD_MS = 60_000;
 

@@ -1,4 +1,5 @@
 import type { Timer } from '../../base/clock.js';
+import { testTraffic } from '../net/test-traffic.js';
 import type { Release } from '../time/holds.js';
 import { STANDSTILL_MS } from '../time/pacer.js';
 import { afterRealTime, realNow } from '../time/real-time.js';
@@ -22,6 +23,8 @@ interface RunningCheck {
   readonly since: number;
   /** How many demands there were when it began. */
   readonly demands: number;
+  /** How much the test had sent to real servers by then. */
+  readonly traffic: number;
   release?: Release;
 }
 
@@ -56,13 +59,14 @@ export class Checker<T> {
   /** True unless it is known at once that the condition does not hold. */
   check(): boolean {
     const { driver } = this.context;
-    const [demands, turns] = [driver.demands.size, driver.turns];
+    const [demands, turns, traffic] = [driver.demands.size, driver.turns, testTraffic.count];
     this.noteChecked();
     try {
       const answer = this.condition.check();
       if (!isPromiseLike(answer)) return this.take(answer);
-      const running: RunningCheck = { since: realNow(), demands };
+      const running: RunningCheck = { since: realNow(), demands, traffic };
       this.running = running;
+      if (this.context.hasCalls()) this.holdFor(running);
       const finish = (take: () => void) => {
         running.release?.();
         this.doesIo = driver.turns !== turns;
@@ -87,12 +91,29 @@ export class Checker<T> {
     this.running?.release?.();
   }
 
-  /** A check that has begun a wait of its own, or is being served by an app, needs the clock. Any other holds it. */
   private awaitAnswer(running: RunningCheck): 'checking' | 'idle' {
-    const { driver, isServing } = this.context;
-    const isActive = () => driver.demands.size <= running.demands && !isServing();
-    running.release ??= driver.holds.acquire({ owner: THE_TEST, kind: 'check', name: 'its check to answer', isActive });
-    return isActive() && realNow() - running.since < STANDSTILL_MS ? 'checking' : 'idle';
+    if (!running.release) this.holdFor(running);
+    return this.holdsClock(running) && realNow() - running.since < STANDSTILL_MS ? 'checking' : 'idle';
+  }
+
+  /** A check that has begun a wait of its own, or is being served by an app, needs the clock. Any other holds it. */
+  private holdsClock({ demands }: RunningCheck): boolean {
+    return this.context.driver.demands.size <= demands && !this.context.isServing();
+  }
+
+  /** One that asks a server stops messages too, or it would race the apps' calls to that server. */
+  private holdFor(running: RunningCheck): void {
+    const { driver, hasCalls } = this.context;
+    const isActive = () => this.holdsClock(running);
+    const isAsking = () => hasCalls() && testTraffic.count !== running.traffic && isActive();
+    const hold = { owner: THE_TEST, name: 'its check to answer' };
+    const releases = [
+      driver.holds.acquire({ ...hold, kind: 'check', isActive }),
+      driver.holds.acquire({ ...hold, kind: 'promise', isActive: isAsking }),
+    ];
+    running.release = () => {
+      for (const release of releases) release();
+    };
   }
 
   private get isMidConversation(): boolean {

@@ -52,7 +52,10 @@ export class Progress {
       applied: (link, request, response) => this.applied(link, request, response),
       prune: (event) => event.type === 'group' && event.state === 'Dead' && this.committed.delete(event.group),
     });
-    history.onRecord(({ type }) => this.note(type === 'group' || type === 'transaction'));
+    history.onRecord((happening) => {
+      if (happening.type !== 'call') this.note(happening.type === 'group' || happening.type === 'transaction');
+      else if (!happening.idle) this.note(happening.change === 'applied' && happening.writes);
+    });
   }
 
   get isRealTimeClientActive(): boolean {
@@ -61,6 +64,11 @@ export class Progress {
 
   moment(): Moment {
     return { time: this.now(), realTime: this.stopwatch.read() };
+  }
+
+  /** Time passes for a reason, though nothing happens. */
+  noteWaiting(): void {
+    this.note(false);
   }
 
   private note(isChange: boolean): void {

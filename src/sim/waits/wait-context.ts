@@ -14,6 +14,8 @@ export interface WaitContext {
   hasProcesses(): boolean;
   /** Whether the server of a simulated process is working on a request. */
   isServing(): boolean;
+  /** Whether a process has called a server outside the cluster. */
+  hasCalls(): boolean;
   /** Whether a rule is holding something. */
   isHolding(): boolean;
   /** Throws what has failed the test, or that the cluster has stopped. */

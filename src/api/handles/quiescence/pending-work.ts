@@ -24,15 +24,16 @@ export class PendingCalls {
 
   /** True if any was of a new kind. A long poll is always in flight. */
   async run(): Promise<boolean> {
-    const { holds, waits } = this.runtime;
+    const { holds, waits, isCalling } = this.runtime;
     const pending = holds.active().filter(({ kind }) => HOLD_KINDS[kind].mustEnd);
-    if (pending.length === 0) return false;
-    const check = () => !pending.some((hold) => holds.isActive(hold));
+    const wasCalling = isCalling();
+    if (pending.length === 0 && !wasCalling) return false;
+    const check = () => !isCalling() && !pending.some((hold) => holds.isActive(hold));
     const { realTimeout } = this.options;
     await waits.until({ description: 'the apps to finish what they have begun', check }, { realTimeout });
     const kinds = this.awaited.size;
     for (const hold of pending) this.awaited.add(describeHold(hold));
-    return this.awaited.size > kinds;
+    return wasCalling || this.awaited.size > kinds;
   }
 }
 

@@ -1,6 +1,7 @@
 import type Nock from 'nock';
 import { InvalidOptionError, KafkaDoubleError } from '../../../base/errors.js';
 import { type HttpRequest, isRegistryPath } from '../../../registry/rest/router.js';
+import { HAS_OWN_OPERATIONS } from '../../../sim/node/nock-patches.js';
 import type { RegistryHost } from '../host.js';
 import type { Serve } from './incoming.js';
 
@@ -49,7 +50,7 @@ export function mountOnNock(url: URL, host: RegistryHost, serve: Serve): () => v
         }),
       );
     });
-    return interceptor;
+    return Object.assign(interceptor, { [HAS_OWN_OPERATIONS]: isOurs });
   });
   taken.add(place);
 

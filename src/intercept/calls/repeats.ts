@@ -1,0 +1,61 @@
+import type { Call, Result } from './call.js';
+
+/** A call is a poll once it has come round this often with nothing new in between. */
+const ROUNDS = 2;
+/** A process that has made no call for this long has slept. */
+const SLEEP_MS = 5;
+/** Past this many shapes the app makes them up as it goes, and the oldest are forgotten. */
+const MOST_SHAPES = 1000;
+
+interface Shape {
+  rounds: number;
+  /** How often the process had slept when it last came. */
+  sleeps: number;
+  content: string;
+  readonly outcomes: Set<string>;
+  taken?: string;
+}
+
+/**
+ * Tells one start's polls and heartbeats from its work, as empty fetches are told from full ones. They are no points and
+ * no progress, or idle time would add runs and no wait would end.
+ */
+export class Repeats {
+  private readonly shapes = new Map<string, Shape>();
+  private sleeps = 0;
+  private lastAt = 0;
+
+  /** `hasWork`: it has records or a request in hand, so only a call that is the same in every byte is a repeat. */
+  isRepeat({ protocol, shape: text, content }: Call, now: number, hasWork: boolean): boolean {
+    const key = `${protocol} ${text}`;
+    if (now - this.lastAt >= SLEEP_MS) this.sleeps++;
+    this.lastAt = now;
+    const { sleeps } = this;
+    const shape = this.shapes.get(key) ?? { rounds: 0, sleeps, content: '', outcomes: new Set<string>() };
+    if (shape.content === content || (!hasWork && shape.sleeps !== sleeps)) shape.rounds++;
+    else if (hasWork) shape.rounds = 0;
+    Object.assign(shape, { sleeps, content });
+    this.shapes.set(key, shape);
+    if (this.shapes.size > MOST_SHAPES) this.shapes.delete(this.shapes.keys().next().value as string);
+    return shape.rounds >= ROUNDS;
+  }
+
+  /** Whether no call of its shape has had such a result, or it brings other work. What follows news is work again. */
+  isNews({ protocol, shape: text }: Call, { outcome, taken }: Result): boolean {
+    const shape = this.shapes.get(`${protocol} ${text}`);
+    if (!shape) return true;
+    // A count that keeps growing is no news.
+    const kind = outcome.replace(/[1-9]\d* rows?/, 'rows');
+    const bringsWork = taken !== undefined && taken !== shape.taken;
+    if (shape.outcomes.has(kind) && !bringsWork) return false;
+    shape.outcomes.add(kind);
+    if (bringsWork) shape.taken = taken;
+    if (bringsWork || shape.outcomes.size > 1) for (const each of this.shapes.values()) each.rounds = 0;
+    return true;
+  }
+
+  /** The process has got on with something else. */
+  reset(): void {
+    this.shapes.clear();
+  }
+}

@@ -1,0 +1,40 @@
+import type { Call, Result, SeenHttpCall } from '../calls/call.js';
+import { digestOf } from '../calls/plain.js';
+import { withoutIds, withoutSecrets } from '../calls/secrets.js';
+import { GRPC_CODES, TRANSIENT_GRPC_CODES, TRANSIENT_STATUSES } from './errors.js';
+
+export const SAFE_METHODS = ['GET', 'HEAD', 'OPTIONS'];
+
+export interface HttpHead {
+  readonly method: string;
+  /** With its query. A request to a proxy has a whole URL. */
+  readonly path: string;
+  readonly host: string;
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+/** `body` gives as much as has been written. */
+export function httpCall({ method, path: target, host: authority, headers }: HttpHead, body: () => Buffer): Call {
+  const [, path = '', query = ''] = /^(?:https?:\/\/[^/?]*)?([^?]*)\??(.*)$/s.exec(target) ?? [];
+  const host = authority.replace(/^.*@|:\d+$/g, '');
+  const isGrpc = headers['content-type']?.startsWith('application/grpc') === true;
+  const seen = (): SeenHttpCall => ({ method, path, query, host, headers, body: body().toString() });
+  return {
+    protocol: 'http',
+    verb: method,
+    label: isGrpc ? `gRPC ${withoutSecrets(path.slice(1))}` : `${method} ${withoutSecrets(path || '/')}`,
+    shape: `${method} ${host} ${withoutIds(path)}`,
+    get content() {
+      return `${method} ${target} ${digestOf(body())}`;
+    },
+    writes: !SAFE_METHODS.includes(method),
+    host,
+    seen: () => [seen()],
+    transientErrors: (phase) => (isGrpc ? TRANSIENT_GRPC_CODES : TRANSIENT_STATUSES)[phase],
+  };
+}
+
+export function httpResult({ status, grpcStatus }: { status: number; grpcStatus?: number | undefined }): Result {
+  if (grpcStatus === undefined) return { outcome: String(status), isError: status >= 400 };
+  return { outcome: GRPC_CODES[grpcStatus] ?? String(grpcStatus), isError: grpcStatus !== 0 };
+}

@@ -1,0 +1,95 @@
+import type { Answer, Expectation, Line, Protocol, Visit } from '../calls/protocol.js';
+import { ShiftedTime } from '../calls/shifted-time.js';
+import type { Failure } from '../operation.js';
+import { failRequest } from './failures.js';
+import { LockWait, type Sibling } from './locks.js';
+import { message } from './messages.js';
+import { isStartUp, type PostgresRequest, Requests } from './requests.js';
+import { SchemaClock } from './schema-clock.js';
+import { Session } from './session.js';
+import { LEAD_SETTING, READS_CLOCK, shiftClockIn } from './shift-clock.js';
+
+const SETS_TIMEOUT = /(lock|statement)_timeout/i;
+
+/** PostgreSQL's protocol, version 3. */
+export class PostgresProtocol implements Protocol, Sibling {
+  readonly serverKind = 'PostgreSQL';
+  readonly hasSession = true;
+  /** "connection_failure". */
+  readonly abandonedError = '08006';
+  readonly session: Session;
+  lockWait: LockWait | undefined;
+  private readonly requests: Requests;
+  private isListening = false;
+  private hasTimeout = false;
+  /** The lead that was set in the open transaction, whose `now()` must not move. */
+  private hasSetLead = false;
+
+  constructor(line: Line) {
+    this.session = new Session(line);
+    this.requests = new Requests((request) => line.requested(request));
+  }
+
+  static recognises = isStartUp;
+
+  get mayPush(): boolean {
+    return this.isListening || this.lockWait?.isBlocked === true;
+  }
+
+  sent(bytes: Buffer): void {
+    this.requests.stream.push(bytes);
+  }
+
+  expect(request: PostgresRequest): Expectation {
+    return this.session.answers.await(request) ? 'owed' : 'none';
+  }
+
+  received(bytes: Buffer): void {
+    this.session.answers.push(bytes);
+  }
+
+  rest(direction: 'sent' | 'received'): Buffer {
+    return direction === 'sent' ? this.requests.stream.takeAll() : this.session.answers.rest();
+  }
+
+  async apply(request: PostgresRequest, visit: Visit): Promise<Answer | undefined> {
+    const { executed, call } = request;
+    const { server } = visit;
+    if (!executed) return visit.pass();
+    this.isListening ||= call?.statements.some(({ verb }) => verb === 'LISTEN') === true;
+    this.hasTimeout ||= executed.some(({ statement }) => SETS_TIMEOUT.test(statement));
+    const isShifted = server.state(ShiftedTime).isNeeded && request.until !== 0;
+    if (isShifted) await this.followClock(request, visit);
+    const answering = visit.pass(isShifted ? shiftClockIn(request.bytes) : undefined);
+    const mayTimeOut = this.hasTimeout || SETS_TIMEOUT.test(this.requests.startUp);
+    this.lockWait = new LockWait(this.session, visit, answering, () => server.sessions(PostgresProtocol), mayTimeOut);
+    void this.lockWait.follow();
+    return answering;
+  }
+
+  settle(): Promise<boolean> | undefined {
+    const { session, lockWait } = this;
+    if (lockWait?.isBlocked) return lockWait.follow();
+    const mayBeNotified = this.isListening && session.isUsable && session.answers.status === 'I';
+    if (!mayBeNotified || !session.answers.isSynced) return undefined;
+    // A server that is idle sends the notifications that it has been told of before it reads a request.
+    return session.send([message('S')], 'ready').then(() => false);
+  }
+
+  fail(request: PostgresRequest, failure: Failure, real: Answer | undefined): Promise<Answer | undefined> {
+    return failRequest(this.session, request, failure, real);
+  }
+
+  abandon(): Promise<void> {
+    return this.session.rollBack();
+  }
+
+  private async followClock({ executed = [], call }: PostgresRequest, { server }: Visit): Promise<void> {
+    const { session } = this;
+    if (call) await server.state(SchemaClock).check(call.statements, session);
+    if (session.answers.status !== 'T') this.hasSetLead = false;
+    if (this.hasSetLead || !session.isUsable || !executed.some(({ statement }) => READS_CLOCK.test(statement))) return;
+    this.hasSetLead = session.answers.status === 'T';
+    await session.run(`SET ${LEAD_SETTING} = '${server.state(ShiftedTime).leadMs()} ms'`);
+  }
+}

@@ -1,0 +1,66 @@
+/**
+ * Keeps a copy of every row and sequence in a schema of its own, and counts later changes to the rest. Emptying a few
+ * tables takes far less time than copying a database.
+ */
+export const TAKE_SNAPSHOT = `
+CREATE SCHEMA kafka_double;
+CREATE TABLE kafka_double.relations (relation regclass, is_table boolean, refill text);
+CREATE SEQUENCE kafka_double.schema_changes;
+
+DO $$
+DECLARE
+  one record;
+  columns text;
+  has_rows boolean;
+  refill text;
+BEGIN
+  FOR one IN
+    SELECT class.oid, relkind, format('%I.%I', nspname, relname) AS name
+    FROM pg_class class JOIN pg_namespace namespace ON namespace.oid = relnamespace
+    WHERE relkind IN ('r', 'S') AND nspname !~ '^(pg_|information_schema$|kafka_double$)' ORDER BY class.oid
+  LOOP
+    IF one.relkind = 'S' THEN
+      EXECUTE format('SELECT format(''SELECT setval(%s, %%s, %%L)'', last_value, is_called) FROM %s', one.oid, one.name)
+        INTO refill;
+    ELSE
+      SELECT string_agg(quote_ident(attname), ', ') INTO columns FROM pg_attribute
+        WHERE attrelid = one.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '';
+      EXECUTE format('SELECT EXISTS (SELECT FROM ONLY %s)', one.name) INTO has_rows;
+      refill := NULL;
+      IF has_rows AND columns IS NOT NULL THEN
+        EXECUTE format('CREATE TABLE kafka_double.rows_%s AS SELECT %s FROM ONLY %s', one.oid, columns, one.name);
+        refill := format('INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE TABLE kafka_double.rows_%s', one.name, columns, one.oid);
+      END IF;
+    END IF;
+    INSERT INTO kafka_double.relations VALUES (one.oid, one.relkind = 'r', refill);
+  END LOOP;
+END $$;
+
+CREATE FUNCTION kafka_double.restore() RETURNS boolean LANGUAGE plpgsql
+SET session_replication_role = replica SET client_min_messages = warning SET lock_timeout = '1s' AS $$
+DECLARE
+  used text;
+  statement text;
+BEGIN
+  IF (SELECT is_called FROM kafka_double.schema_changes) THEN RETURN false; END IF;
+  SELECT string_agg('ONLY ' || relation, ', ') INTO used FROM kafka_double.relations
+    WHERE is_table AND pg_relation_size(relation) > 0;
+  IF used IS NOT NULL THEN EXECUTE 'TRUNCATE ' || used || ' CASCADE'; END IF;
+  FOR statement IN SELECT refill FROM kafka_double.relations WHERE refill IS NOT NULL LOOP EXECUTE statement; END LOOP;
+  RETURN true;
+END $$;
+
+CREATE FUNCTION kafka_double.note_change() RETURNS event_trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+  IF tg_tag LIKE 'DROP%' OR EXISTS (SELECT FROM pg_event_trigger_ddl_commands()) THEN
+    PERFORM nextval('kafka_double.schema_changes');
+  END IF;
+END $$;
+CREATE EVENT TRIGGER kafka_double ON ddl_command_end EXECUTE FUNCTION kafka_double.note_change();
+`;
+
+/** A connection that is idle, and holds no lock, may be one that the test keeps for the next run. */
+export const RESTORE = `
+SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
+  AND (state <> 'idle' OR pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory'));
+SELECT kafka_double.restore() AS restored`;
