@@ -10,6 +10,7 @@ const ROWS = [
   'further-cluster',
   'five-records',
   'crash',
+  'calls',
   'single-sends',
   'bulk',
   'idle-advance',

@@ -100,8 +100,8 @@ export class Connection implements SpliceListener, ExchangeHost {
 
   sent(bytes: Buffer, caller: Caller | undefined): void {
     if (this.phase !== 'open') return;
-    this.writer = caller;
     if (caller?.isAlive) this.usedBy(caller);
+    this.writer = caller;
     this.endTail?.();
     if (this.greeting) this.line.protocol = recognise(bytes, this.greeting, this.line) ?? this.line.protocol;
     this.greeting = undefined;

@@ -21,7 +21,7 @@ export interface ExchangeHost {
   reserve(): Slot;
   /** The next request may begin. */
   finished(exchange: Exchange): void;
-  /** It has stopped waiting for a reason of its own, which a client that has gone does not wait out. */
+  /** It now waits for something that may never come, which a client that has gone on does not wait out. */
   stalled(): void;
   cut(): void;
 }
@@ -190,6 +190,7 @@ export class Exchange implements Transport<Answer> {
       },
       pass: (bytes) => {
         this.passing = this.state === 'over' ? Promise.resolve(undefined) : host.line.pass(() => whole(bytes));
+        if (host.line.isAnswerUncertain) host.stalled();
         return this.passing;
       },
       park: (mayEndBy) => {

@@ -8,6 +8,7 @@ import { COMMANDS, ERR, encodePacket, readPacket } from './packets.js';
 
 const PROTOCOL_VERSION = 10;
 const FLAGS = { compress: 0x20, protocol41: 0x200, ssl: 0x800, noEofs: 1 << 24, zstd: 1 << 26, attributes: 1 << 27 };
+const MARIADB_FLAGS = { progress: 0x01, cachedColumns: 0x10 };
 const SSL_REQUEST_BYTES = 32;
 /** By command. Those that are missing end the exchange of requests and answers, as replication does. */
 const LAYOUTS = new Map<number, Layout | undefined>([
@@ -125,8 +126,8 @@ export class MysqlProtocol implements Protocol {
     const at = this.greeting.indexOf(0, 5) + 14;
     const offered = this.greeting.readUInt16LE(at) | (this.greeting.readUInt16LE(at + 5) << 16);
     const agreed = offered & response.readUInt32LE();
-    // The last are MariaDB's own extensions, which change the layout of answers.
-    if (agreed & (FLAGS.compress | FLAGS.zstd) || !(agreed & FLAGS.protocol41) || response.readUInt32LE(28) !== 0)
+    const hasOtherLayout = response.readUInt32LE(28) & (MARIADB_FLAGS.progress | MARIADB_FLAGS.cachedColumns);
+    if (agreed & (FLAGS.compress | FLAGS.zstd) || !(agreed & FLAGS.protocol41) || hasOtherLayout)
       throw new RangeError('A dialect that is not followed');
     this.hasEofs = !(agreed & FLAGS.noEofs);
     this.queryPrefix = agreed & FLAGS.attributes ? '\0\x01' : '';

@@ -4,7 +4,7 @@ import type { Failure } from '../operation.js';
 import { failRequest } from './failures.js';
 import { LockWait, type Sibling } from './locks.js';
 import { message } from './messages.js';
-import { isStartUp, type PostgresRequest, Requests } from './requests.js';
+import { isQuery, isStartUp, type PostgresRequest, Requests } from './requests.js';
 import { SchemaClock } from './schema-clock.js';
 import { Session } from './session.js';
 import { LEAD_SETTING, READS_CLOCK, shiftClockIn } from './shift-clock.js';
@@ -24,13 +24,18 @@ export class PostgresProtocol implements Protocol, Sibling {
   private hasTimeout = false;
   /** The lead that was set in the open transaction, whose `now()` must not move. */
   private hasSetLead = false;
+  /** Set where the test had begun a transaction before it lent the connection. */
+  private isInTestsTransaction = false;
 
-  constructor(line: Line) {
+  /** `written` is the first that it will be given. */
+  constructor(line: Line, written: Buffer) {
     this.session = new Session(line);
-    this.requests = new Requests((request) => line.requested(request));
+    this.requests = new Requests((request) => line.requested(request), !isStartUp(written));
   }
 
-  static recognises = isStartUp;
+  static recognises(written: Buffer): boolean {
+    return isStartUp(written) || isQuery(written);
+  }
 
   get mayPush(): boolean {
     return this.isListening || this.lockWait?.isBlocked === true;
@@ -56,6 +61,7 @@ export class PostgresProtocol implements Protocol, Sibling {
     const { executed, call } = request;
     const { server } = visit;
     if (!executed) return visit.pass();
+    if (call && !this.session.answers.status) this.isInTestsTransaction = (await this.session.learnState()) !== 'I';
     this.isListening ||= call?.statements.some(({ verb }) => verb === 'LISTEN') === true;
     this.hasTimeout ||= executed.some(({ statement }) => SETS_TIMEOUT.test(statement));
     const isShifted = server.state(ShiftedTime).isNeeded && request.until !== 0;
@@ -63,7 +69,8 @@ export class PostgresProtocol implements Protocol, Sibling {
     const answering = visit.pass(isShifted ? shiftClockIn(request.bytes) : undefined);
     const mayTimeOut = this.hasTimeout || SETS_TIMEOUT.test(this.requests.startUp);
     this.lockWait = new LockWait(this.session, visit, answering, () => server.sessions(PostgresProtocol), mayTimeOut);
-    void this.lockWait.follow();
+    // Its question may occupy a listener, which must be free to be asked for the notifications that this causes.
+    await this.lockWait.follow();
     return answering;
   }
 
@@ -80,8 +87,8 @@ export class PostgresProtocol implements Protocol, Sibling {
     return failRequest(this.session, request, failure, real);
   }
 
-  abandon(): Promise<void> {
-    return this.session.rollBack();
+  async abandon(): Promise<void> {
+    if (!this.isInTestsTransaction) await this.session.rollBack();
   }
 
   private async followClock({ executed = [], call }: PostgresRequest, { server }: Visit): Promise<void> {

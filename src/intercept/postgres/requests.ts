@@ -22,6 +22,14 @@ export function isStartUp(bytes: Buffer): boolean {
   return bytes.readUInt16BE(4) === VERSION_3 || [CANCEL, SSL, GSS].includes(bytes.readUInt32BE(4));
 }
 
+/** For a connection that was logged in before a process came to use it: whole messages, the first with a statement. */
+export function isQuery(bytes: Buffer): boolean {
+  if (!'QPB'.includes(bytes.toString('latin1', 0, 1))) return false;
+  let at = 0;
+  while (at + 5 <= bytes.length && bytes.readInt32BE(at + 1) >= 4) at += 1 + bytes.readInt32BE(at + 1);
+  return at === bytes.length;
+}
+
 /** Cuts what a client sends into requests: each a simple query, or the extended messages up to a Sync or a Flush. */
 export class Requests {
   readonly stream = new ByteStream(this.read());
@@ -30,10 +38,13 @@ export class Requests {
   private readonly prepared = new Map<string, string>();
   private readonly portals = new Map<string, SeenSqlCall>();
 
-  constructor(private readonly found: (request: PostgresRequest) => void) {}
+  constructor(
+    private readonly found: (request: PostgresRequest) => void,
+    private readonly isLoggedIn: boolean,
+  ) {}
 
   private *read(): Parser {
-    yield* this.readStartUp();
+    if (!this.isLoggedIn) yield* this.readStartUp();
     let [executed, last, completions]: [SeenSqlCall[], SeenSqlCall[], number] = [[], [], 0];
     for (;;) {
       const { type, body } = yield* readMessage(CLIENT_TYPES);

@@ -49,6 +49,14 @@ export class Session {
     return undefined;
   }
 
+  /** For a session whose login was not seen. */
+  async learnState(): Promise<Answers['status']> {
+    await this.send([message('S')], 'ready');
+    const rows = this.isUsable ? await this.query('SELECT pg_backend_pid()') : undefined;
+    if (rows) this.answers.processId = Number(rows[0]?.[0]);
+    return this.answers.status;
+  }
+
   /** Ends whatever is open. */
   async rollBack(): Promise<void> {
     if (this.answers.isCopying) await this.send([message('f', 'its process has died')], 'copied');

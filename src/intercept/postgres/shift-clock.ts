@@ -15,7 +15,7 @@ const SHIFTED_VERBS = ['SELECT', 'INSERT', 'UPDATE', 'DELETE', 'MERGE', 'VALUES'
 /** How many tokens from `index` on read the clock. None where they do not. */
 export function clockReadAt(tokens: readonly Token[], index: number): number {
   const [token, before] = [tokens[index], tokens[index - 1]];
-  const isTable = isOneOf(before, ['FROM']) && !isOneOf(tokens[index - 3], ['EXTRACT']);
+  const isTable = isOneOf(before, ['FROM']) && !isOneOf(tokens[index - 4], ['EXTRACT']);
   if (isTable || isOneOf(before, ['.', 'AS', 'JOIN'])) return 0;
   const hasBracket = isOneOf(tokens[index + 1], ['(']);
   if (isOneOf(token, FUNCTIONS)) return hasBracket && isOneOf(tokens[index + 2], [')']) ? 3 : 0;

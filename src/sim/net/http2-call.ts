@@ -8,6 +8,8 @@ import { type Caller, connectionReset, type PendingRequest, type ResponseHead } 
 
 /** What the server's frames cause. */
 const ANSWER_EVENTS = ['response', 'trailers'];
+const [END_STREAM, END_HEADERS] = [0x1, 0x4];
+const INTERNAL_ERROR = 0x2;
 
 /** A client's stream of HTTP/2 whose headers have yet to be sent, and whose answer is kept back. */
 export class Http2Call implements PendingRequest {
@@ -112,7 +114,7 @@ export class Http2Call implements PendingRequest {
       this.kept = [];
       // Without an id it never finishes writing, and so would never close.
       stream.once('end', () => stream.destroy());
-      this.emit('response', { ':status': status, ...headers }, 0, []);
+      this.emit('response', { ':status': status, ...headers }, body ? END_HEADERS : END_HEADERS | END_STREAM, []);
       if (body) this.push(Buffer.from(body));
       this.push(null);
       stream.read(0);
@@ -122,6 +124,8 @@ export class Http2Call implements PendingRequest {
   cut(): void {
     this.tell(() => {
       const error = connectionReset();
+      // Node would report that it ended well, if all of the answer has come.
+      Object.defineProperty(this.stream, 'rstCode', { value: INTERNAL_ERROR });
       this.stream.destroy(error);
       this.session?.destroy(error);
     });

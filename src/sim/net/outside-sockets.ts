@@ -72,6 +72,11 @@ export class OutsideSockets {
   multiplex(session: Http2Session, handle: object): void {
     const tracked = trackedUnder(session);
     tracked?.multiplexed();
+    // A client of gRPC sends nothing until then.
+    if (tracked && !tracked.isLocal) {
+      const release = this.process.hold("an HTTP/2 server's settings", 'work', () => !session.destroyed);
+      session.once('remoteSettings', release).once('close', release);
+    }
     // What the server sent while the client was not yet told of the connection.
     const early = tracked?.socket.readableLength ? tracked.socket.read() : undefined;
     if (early) (handle as { receive(bytes: Buffer): void }).receive(early);

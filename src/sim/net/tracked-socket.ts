@@ -51,6 +51,8 @@ export class TrackedSocket implements Splice {
   private isRefed = true;
   private isClosed = false;
   private isUnderTls = false;
+  /** Set where it lay idle in one of Node's own pools when its owner died. */
+  private wasPooled = false;
 
   constructor(
     readonly socket: Socket,
@@ -176,6 +178,7 @@ export class TrackedSocket implements Splice {
 
   /** Its owner has died. */
   destroy(): void {
+    this.wasPooled = this.spliced?.listener.isPooled === true;
     // The TLS socket above it closes it, and may have something left to send.
     if (!this.isUnderTls) this.socket.destroy();
   }
@@ -261,7 +264,7 @@ export class TrackedSocket implements Splice {
     const { owner, context } = this;
     if (!context) return emit();
     // A pool must hear that its idle connection has closed, and none of the app's code listens there.
-    if (!owner || (!owner.isAlive && this.spliced?.listener.isPooled)) return context.runInAsyncScope(emit);
+    if (!owner || this.wasPooled) return context.runInAsyncScope(emit);
     let wasHeard = true;
     owner.deliver(() => {
       if (event === 'close' && this.isClosed) owner.setKeepsAlive(this, false);

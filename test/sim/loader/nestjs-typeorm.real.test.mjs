@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import pg from 'pg';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startPostgres } from '../../../examples/outbox-relay/postgres.mjs';
 import { matchers } from '../../../matchers/index.js';
 import { installDependencies } from '../../../scripts/setup/npm.mjs';
 import { startKafka } from '../../../src/index.js';
+import { startPostgres } from '../../calls/support/servers.js';
 import { heapUsed, repository } from './support.mjs';
 
 const cwd = join(repository, 'examples', 'nestjs-microservice');

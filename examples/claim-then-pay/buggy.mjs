@@ -1,0 +1,26 @@
+// Charges the customer's card for each order.
+import Redis from 'ioredis';
+import { Kafka, logLevel } from 'kafkajs';
+
+const redis = new Redis(process.env.REDIS_URL);
+const kafka = new Kafka({ brokers: process.env.KAFKA_BROKERS.split(','), logLevel: logLevel.NOTHING });
+const consumer = kafka.consumer({ groupId: 'payments' });
+
+async function charge(order) {
+  const headers = { 'content-type': 'application/json' };
+  const response = await fetch(`${process.env.PAY_URL}/charges`, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify({ order }),
+  });
+  if (!response.ok) throw new Error(`Charging order ${order} failed with ${response.status}`);
+}
+
+await consumer.subscribe({ topic: 'orders', fromBeginning: true });
+await consumer.run({
+  async eachMessage({ message }) {
+    const order = String(message.key);
+    // The bug: the order counts as paid before it is.
+    if (await redis.set(`paid:${order}`, '1', 'NX')) await charge(order);
+  },
+});
