@@ -24,6 +24,7 @@ jobs:
       - run: npm test
       # For Node 24 and 26.
       - uses: mamba-org/setup-micromamba@v2
+      - run: sudo apt-get update && sudo apt-get install --yes redis-server
       - run: npm run test:package
 
   conformance:
@@ -50,9 +51,14 @@ jobs:
         with:
           distribution: temurin
           java-version: 21
+      - if: matrix.name == 'container'
+        uses: mamba-org/setup-micromamba@v2
       # The runner's image has the PostgreSQL and the Python that these need.
       - if: matrix.name == 'container'
-        run: npm run test:real
+        run: |
+          sudo apt-get update && sudo apt-get install --yes redis-server mariadb-server
+          micromamba create --yes --quiet --prefix "$RUNNER_TEMP/mongodb" --channel conda-forge mongodb
+          PATH="$PATH:$RUNNER_TEMP/mongodb/bin" npm run test:real
       - if: matrix.name == 'compose'
         run: docker compose up --wait
       - run: npm run conformance

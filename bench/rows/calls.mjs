@@ -74,8 +74,16 @@ export async function measure() {
   );
   const { kafkaAlone, withCalls, polling } = medians(samples);
   return [
-    atMost(100, { work: 'A crash run with five queries and five HTTP calls', unit: 'ms', values: { double: withCalls } }),
-    atMost(4, { work: 'The same, over a run with Kafka alone', unit: 'times', values: { double: withCalls / kafkaAlone } }),
+    atMost(100, {
+      work: 'A crash run with five queries and five HTTP calls',
+      unit: 'ms',
+      values: { double: withCalls },
+    }),
+    atMost(4, {
+      work: 'The same, over a run with Kafka alone',
+      unit: 'times',
+      values: { double: withCalls / kafkaAlone },
+    }),
     atMost(2000, { work: 'A matcher on an app that polls every 200 ms', unit: 'ms', values: { double: polling } }),
   ];
 }

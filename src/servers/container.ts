@@ -23,7 +23,13 @@ export async function startContainer(recipe: Recipe, { port, password }: Access)
     }
   }
 
+  class NoWait extends testcontainers.StartupCheckStrategy {
+    checkStartupState = async () => 'SUCCESS' as const;
+  }
+
   const container = await new LoopbackContainer(image)
+    // Whoever launches it connects until it answers, which is the only wait that holds for both.
+    .withWaitStrategy(new NoWait())
     .withExposedPorts(inside)
     .withEnvironment(env)
     .withCommand(command)

@@ -76,7 +76,10 @@ test('a service that has crashed at a call works after its restart', async () =>
   const app = kafka.run(join(project({ 'main.mjs': main }, ['@grpc/grpc-js']), 'main.mjs'));
   await crash.reached();
   await app.restart();
-  expect([(await app.result()).answers, charged]).toEqual([['paid 2', 'paid 3'], ['a', 'a', 'b']]);
+  expect([(await app.result()).answers, charged]).toEqual([
+    ['paid 2', 'paid 3'],
+    ['a', 'a', 'b'],
+  ]);
 });
 
 test('a stream in both directions works', async () => {

@@ -42,6 +42,14 @@ describe('a replay token', () => {
     expect(formatToken(replay)).toBe(WITH_ID_SEED);
   });
 
+  test('names a call, with the error of its protocol', () => {
+    const faults = ['postgres.COMMIT,1,40001', 'http.POST,2,503', 'redis.SET,1,READONLY', 'mysql.INSERT,1,ECONNRESET'];
+    const token = `kd1:3fa9c2:0::${faults.map((fault) => `error,app,before,${fault}`).join('+')}`;
+    const replay = parseToken(token, 'replay');
+    expect(replay.schedule.map(({ error }) => error)).toEqual(['40001', 503, 'READONLY', 'ECONNRESET']);
+    expect(formatToken(replay)).toBe(token);
+  });
+
   test('keeps any name, in characters that mean nothing to a shell', () => {
     const name = fc.string({ minLength: 1, unit: 'grapheme' });
     const property = fc.property(name, name, fc.integer(), (process, point, seed) => {

@@ -19,7 +19,7 @@ export interface ClockDriver {
 export class ClusterClock extends Scheduler {
   /** Grows whenever anything in the cluster may have changed. */
   version = 0;
-  /** Each hears of every move. */
+  /** Each is told the time before a call can be sent: as the cluster acts, and before the test's code runs. */
   readonly followers = new Set<() => void>();
   private readonly deadlines = new Set<Deadline>();
   private readonly lanes: Lanes;
@@ -117,7 +117,6 @@ export class ClusterClock extends Scheduler {
     this.alarm = { at, timer };
   }
 
-  /** Also for a source that moves by itself. */
   tellFollowers(): void {
     for (const follow of this.followers) follow();
   }
@@ -132,7 +131,6 @@ export class ClusterClock extends Scheduler {
   protected override moveTo(time: number): void {
     this.clearAlarm();
     this.source.moveTo?.(time);
-    this.tellFollowers();
   }
 
   /** A test that ticks a fake clock is advancing it. */

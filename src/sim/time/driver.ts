@@ -110,6 +110,7 @@ export class Driver {
     this.nap = undefined;
     this.turns++;
     const hasMore = this.takeSteps();
+    this.clock.tellFollowers();
     if (this.state === 'awake') this.state = 'asleep';
     if (hasMore || this.wokenBy !== 'nothing') this.requestTurn();
     else this.clock.setAlarm();

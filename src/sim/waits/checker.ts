@@ -11,7 +11,7 @@ const POLL_MS = { first: 10, last: 200 };
 /** How long, in cluster time, a patient condition goes unasked while clients keep talking. */
 const PATIENCE_MS = 50;
 /** A check that does I/O goes unasked for this share of the cluster time that has passed without progress. */
-const BACKOFF_SHARE = 0.1;
+const BACKOFF_SHARE = 0.5;
 const THE_TEST = { name: 'the test' };
 
 export interface Verdicts<T> {

@@ -75,6 +75,16 @@ test('each process and broker has a lane, in which its marks sit', async () => {
   expect(surprises).toEqual([]);
 });
 
+test('a server has a lane, to which its calls point', async () => {
+  const history = story();
+  const call = { type: 'call', call: 1, process: 'billing', protocol: 'postgres', server: 'PostgreSQL', writes: true };
+  for (const change of ['sent', 'applied', 'answered'])
+    history.record({ ...call, change, label: 'INSERT invoices', ...(change !== 'sent' && { outcome: '1 row' }) });
+  const { page, texts } = await open(history.timeline('html'));
+  await page.getByRole('button', { name: 'PostgreSQL' }).click();
+  expect(await texts()).toEqual(['INSERT invoices -> 1 row']);
+});
+
 test('a click shows the request and its answer', async () => {
   const { page } = await open(story().timeline('html'));
   await page.getByRole('option', { name: 'Produce' }).click();
