@@ -11,6 +11,7 @@ const ROWS = [
   'five-records',
   'crash',
   'calls',
+  'explore',
   'single-sends',
   'bulk',
   'idle-advance',

@@ -1,6 +1,7 @@
 import 'kafka-double/vitest';
 import { ExplorationError, explore } from 'kafka-double';
 import { expect, test } from 'vitest';
+import { startPaymentProvider } from './support/payment-provider.mjs';
 
 const topics = { orders: {}, invoices: {}, transfers: {} };
 
@@ -53,6 +54,58 @@ const LESSONS = [
     symptom: /key=a -> offset 0[\s\S]*key=a -> offset 1/,
   },
 ];
+
+const serving = (file) => async (kafka) => {
+  await kafka.topic('orders').append({ key: 'a', value: { total: 5 } });
+  kafka.run(new URL(file, import.meta.url), { name: 'billing' });
+  await kafka.waitFor(async () => expect(await kafka.group('billing').offsets()).toEqual({ orders: { 0: 1 } }));
+  await expect(kafka.topic('orders')).toBeDeliveredExactlyOnce(kafka.topic('invoices'), { timeout: '20s' });
+};
+
+const paying = (file) => async (kafka) => {
+  const provider = await startPaymentProvider();
+  await kafka.topic('orders').append({ key: 'a', value: { total: 5 } });
+  kafka.run(new URL(file, import.meta.url), { name: 'payments', env: { PAY_URL: provider.url } });
+  await expect(kafka.group('payments')).toHaveNoLag();
+  await expect(kafka.topic('orders')).toBeDeliveredExactlyOnce(provider.charged, { timeout: '5s' });
+};
+
+/** Two importers race, and the test takes it for granted that the one with the head start wins. */
+const racing = async (kafka) => {
+  const { importStatement } = await import('./no-idempotence/corrected.mjs');
+  const start = (id) => kafka.run((context) => importStatement(context, [{ id, amount: 5 }]), { name: id }).result();
+  const first = start('a');
+  await expect(kafka).toHaveReceived('Produce', { process: 'a' });
+  await Promise.all([first, start('b')]);
+  await expect(kafka.topic('transfers')).toHaveRecords([{ key: 'a' }, { key: 'b' }], { timeout: '5s' });
+};
+
+// The slowest come first.
+const KINDS = [
+  ['outage,payments,before,http.POST,1', paying('error-swallowed/buggy.mjs'), /^'a' is never delivered/],
+  ['broker-silence,billing,after,Produce,1', serving('acks-one/corrected.mjs'), /^'a' is delivered .* more than once/],
+  ['broker-crash,billing,before,Produce,1,lagging', serving('acks-one/buggy.mjs'), /^'a' is never delivered/],
+  ['stop,billing,before,JoinGroup,1', serving('work-skipped-after-sigterm/buggy.mjs'), /^'a' is never delivered/],
+  ['reorder,a,before,Produce,1,late:a+b', racing, /a's Produce to transfers .* came late/],
+  ['duplicate,test,at,orders,1', paying('duplicate-input/buggy.mjs'), /^'a' is delivered .* more than once/],
+  ['poison,test,at,orders,1,tombstone', poisoned, /^billing .* if a tombstone came before key=a|Never delivered/],
+];
+
+async function poisoned(kafka) {
+  await kafka.topic('orders').append({ key: 'a', value: { total: 5 } });
+  kafka.run(new URL('poison-record/buggy.mjs', import.meta.url), { name: 'billing' });
+  await kafka.waitFor(() =>
+    expect(kafka.history().filter(({ change }) => change === 'threw').length).toBeGreaterThan(1),
+  );
+  await expect(kafka.topic('orders')).toBeDeliveredAtLeastOnce(kafka.topic('invoices'), { timeout: '5s' });
+}
+
+test.concurrent.for(KINDS)('%s fails on real Kafka as on the double', async ([faults, scenario, symptom]) => {
+  for (const target of ['double', 'real']) {
+    const replay = `kd2:72e482:0::${faults}`;
+    await expect(explore(scenario, { target, topics, replay }), target).rejects.toThrow(symptom);
+  }
+});
 
 async function replayOn(app, { lesson, scenario, replay }) {
   return explore(scenario(await import(`./${lesson}/${app}.mjs`)), { target: 'real', topics, replay });

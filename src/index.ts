@@ -26,9 +26,10 @@ export type { Duration } from './base/duration.js';
 export { InvalidOptionError, KafkaDoubleError, UnsupportedOnTargetError, WaitTimeoutError } from './base/errors.js';
 export type { CallEvent, CallProtocol } from './base/events/call-events.js';
 export type { Event } from './base/events/events.js';
-export { ExplorationError } from './explore/exploration-error.js';
 export { explore } from './explore/explore.js';
-export type { ExploreOptions, Failure, FaultKind, Report } from './explore/types.js';
+export { ExplorationError } from './explore/findings/exploration-error.js';
+export type { ExploreOptions, Failure, FaultFilter, FaultKind, Finding, Report } from './explore/types.js';
+export { DEFAULT_FAULTS } from './explore/types.js';
 export type { SeenCalls } from './intercept/calls/call.js';
 export type { CallFault, CallMatch, CallRule } from './intercept/calls/types.js';
 export type {

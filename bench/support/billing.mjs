@@ -15,6 +15,7 @@ export async function startBilling({ brokers }) {
   const client = new Kafka({ brokers, logLevel: logLevel.NOTHING });
   const producer = client.producer({ createPartitioner: Partitioners.DefaultPartitioner });
   const consumer = client.consumer({ groupId: 'billing' });
+  consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1));
   await producer.connect();
   await consumer.subscribe({ topics: ['orders'], fromBeginning: true });
   await consumer.run({ eachMessage: ({ message }) => producer.send({ topic: 'invoices', messages: [message] }) });

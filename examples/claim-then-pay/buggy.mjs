@@ -5,6 +5,7 @@ import { Kafka, logLevel } from 'kafkajs';
 const redis = new Redis(process.env.REDIS_URL);
 const kafka = new Kafka({ brokers: process.env.KAFKA_BROKERS.split(','), logLevel: logLevel.NOTHING });
 const consumer = kafka.consumer({ groupId: 'payments' });
+consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1));
 
 async function charge(order) {
   const headers = { 'content-type': 'application/json' };

@@ -3,7 +3,7 @@ import { explore } from 'kafka-double';
 import { expect, test } from 'vitest';
 import { startPaymentProvider } from '../support/payment-provider.mjs';
 
-const options = { topics: { orders: {} }, faults: ['crash'] };
+const options = { topics: { orders: {} } };
 const provider = await startPaymentProvider();
 
 const scenario = (file) => async (kafka) => {

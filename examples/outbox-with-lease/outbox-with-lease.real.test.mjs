@@ -2,7 +2,7 @@ import 'kafka-double/vitest';
 import { explore } from 'kafka-double';
 import { expect, test } from 'vitest';
 
-const options = { topics: { orders: {} }, faults: ['crash'] };
+const options = { topics: { orders: {} } };
 
 const scenario = (file) => async (kafka) => {
   const database = await kafka.postgres({ schema: new URL('schema.sql', import.meta.url) });

@@ -6,6 +6,7 @@ import pg from 'pg';
 const pool = new pg.Pool({ connectionString: process.env.DATABASE_URL }).on('error', console.error);
 const kafka = new Kafka({ brokers: process.env.KAFKA_BROKERS.split(','), logLevel: logLevel.NOTHING });
 const consumer = kafka.consumer({ groupId: 'ledger' });
+consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1));
 
 await consumer.subscribe({ topic: 'orders', fromBeginning: true });
 await consumer.run({

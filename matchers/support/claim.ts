@@ -3,6 +3,7 @@ import type { Context } from '../../src/api/handles/context.js';
 import { isTransient } from '../../src/api/handles/errors.js';
 import { awaitQuiescence } from '../../src/api/handles/quiescence/quiescence.js';
 import type { PassedClaim } from '../../src/api/late-writes.js';
+import type { Mismatch } from '../../src/api/runtime.js';
 import { InvalidOptionError, KafkaDoubleError, WaitTimeoutError } from '../../src/base/errors.js';
 import type { WaitOptions } from '../../src/sim/waits/wait-options.js';
 import type { MatcherContext, MatcherResult } from '../types.js';
@@ -13,6 +14,7 @@ export interface Judgement {
   readonly isFinal?: boolean;
   /** What was found, whether it holds or not. */
   explain(): string;
+  mismatch?(): Omit<Mismatch, 'claim'>;
 }
 
 /** What a matcher asserts. `judge` throws where the claim means nothing yet, as of a topic that does not exist. */
@@ -49,13 +51,11 @@ export function assertClaim({ isNot }: MatcherContext, claim: Claim, options: Wa
   const { context, matcher, subject, predicate, claimsAbsence = false, allowsBacklog = false } = claim;
   const reach = claim.reach && { ...claim.reach, isExact: isNot || claim.reach.isExact };
   const { lateWrites, describePast } = context.runtime;
-  const result = ({ holds, explain }: Judgement, remark: string, ending?: string): MatcherResult => ({
-    pass: holds,
-    message: () => {
-      const headline = `Expected ${subject} ${isNot ? 'not ' : ''}${predicate}.${remark}`;
-      return [headline, explain(), ending ?? describePast()].join('\n\n');
-    },
-  });
+  const headline = `Expected ${subject} ${isNot ? 'not ' : ''}${predicate}.`;
+  const result = ({ holds, explain, mismatch }: Judgement, remark: string, ending?: string): MatcherResult => {
+    if (!holds && !isNot && mismatch) context.runtime.mismatch = { ...mismatch(), claim: headline };
+    return { pass: holds, message: () => [headline + remark, explain(), ending ?? describePast()].join('\n\n') };
+  };
 
   let latest: Judgement | undefined;
   const judge = async () => {

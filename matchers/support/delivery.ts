@@ -3,7 +3,7 @@ import { subjectOf } from '../../src/api/handles/subjects.js';
 import { KafkaDoubleError } from '../../src/base/errors.js';
 import type { DeliveryOptions, MatcherContext, MatcherResult, Place } from '../types.js';
 import { assertClaim, checkOptions, type Judgement, MatcherUsageError } from './claim.js';
-import { type Occurrence, showOccurrences, type Tally, tallies } from './identities.js';
+import { type Occurrence, showIdentity, showOccurrences, type Tally, tallies } from './identities.js';
 import { type Contents, type OpenPlace, openPlaces, readPlaces, refuseStaleSpies } from './places.js';
 import { listed } from './words.js';
 
@@ -84,7 +84,14 @@ export async function assertDelivery(
       ].join('\n\n');
     };
     const holds = !hasDuplicates && (allowsLoss || missing.length === 0);
-    return { holds, isFinal: hasDuplicates && (await delivered.isPermanent()), explain };
+    const isFinal = hasDuplicates && (await delivered.isPermanent());
+    const mismatch = () => ({
+      sink: describePlaces(sinks),
+      // The matcher has then not waited for the rest.
+      lost: allowsLoss || isFinal ? [] : missing.map(([identity]) => showIdentity(identity)),
+      repeated: allowsDuplicates ? [] : repeated.map(([identity]) => showIdentity(identity)),
+    });
+    return { holds, isFinal, explain, mismatch };
   };
   const predicate = `to be delivered ${words} to ${describePlaces(sinks)}`;
   const readsOutside = [...sources, ...sinks].some((place) => !place.context);

@@ -74,8 +74,11 @@ export function tallies(...lists: (readonly Occurrence[])[]): Tally[] {
 export function showOccurrences([text, occurrences]: [string, readonly Occurrence[]]): string {
   const places = occurrences.slice(0, 5).map(({ place }) => place);
   const times = occurrences.length > 1 ? ` ${occurrences.length} times` : '';
-  const shown = isValidText(text) ? inspect(text, { maxStringLength: 100 }) : showBytes(bytesOfText(text));
-  return `${shown}${times}: ${places.join(', ')}${occurrences.length > 5 ? ', …' : ''}`;
+  return `${showIdentity(text)}${times}: ${places.join(', ')}${occurrences.length > 5 ? ', …' : ''}`;
+}
+
+export function showIdentity(text: string): string {
+  return isValidText(text) ? inspect(text, { maxStringLength: 100 }) : showBytes(bytesOfText(text));
 }
 
 export function showBytes(bytes: Buffer): string {

@@ -1,10 +1,10 @@
 import { type ExploreOptions, explore, type Kafka, type Report } from 'kafka-double';
 import { kafkaTest } from 'kafka-double/vitest';
 import { expect } from 'vitest';
-import { startBilling, topics } from './support/billing.js';
+import { connect, startBilling, topics } from './support/billing.js';
 
 const test = kafkaTest({ topics });
-const options = { topics };
+const options: ExploreOptions = { topics, faults: ['crash'] };
 
 async function scenario(kafka: Kafka) {
   await kafka.topic('orders').append({ key: 'a', value: '5' });
@@ -14,8 +14,10 @@ async function scenario(kafka: Kafka) {
 
 test('a consumer that gives up exits with an error', async ({ kafka }) => {
   const billing = kafka.run(async ({ brokers }) => {
-    const consumer = await startBilling(brokers);
-    // SAMPLE docs/exploring.md#the-supervisor
+    const consumer = connect(brokers).consumer({ groupId: 'billing' });
+    await consumer.subscribe({ topics: ['orders'] });
+    await consumer.run({ eachMessage: async () => {} });
+    // SAMPLE docs/findings.md#stalls-in-a-client-library
   });
   await billing.result();
   kafka.onRequest('Fetch').fail('TOPIC_AUTHORIZATION_FAILED');
@@ -34,6 +36,6 @@ test('the token strikes', async () => {
   const explore = async (body: typeof scenario, given: ExploreOptions) => {
     report = await onTheDouble(body, given);
   };
-  // SAMPLE docs/exploring.md#on-real-kafka
+  // SAMPLE docs/replaying.md#on-real-kafka
   expect(report).toMatchObject({ runs: 1, failures: [] });
 });

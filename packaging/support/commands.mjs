@@ -29,12 +29,12 @@ export function nodeOf(major) {
   return node;
 }
 
-/** A directory for `PATH` with Node, npm, git and a shell, and so with no compiler, make or Python. */
+/** A directory for `PATH` with Node, npm, git, a shell and Redis, and so with no compiler, make or Python. */
 export function barePath(parent, node) {
   mkdirSync(parent, { recursive: true });
   const directory = mkdtempSync(join(parent, 'path-'));
   symlinkSync(node, join(directory, 'node'));
-  for (const program of ['npm', 'npx', 'git', 'sh', 'sed', 'basename', 'uname']) {
+  for (const program of ['npm', 'npx', 'git', 'sh', 'sed', 'basename', 'uname', 'redis-server']) {
     const own = join(dirname(node), program);
     symlinkSync(existsSync(own) ? own : locate(program), join(directory, program));
   }

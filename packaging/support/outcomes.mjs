@@ -16,7 +16,7 @@ const textOf = ({ failureMessages }) => failureMessages.join('\n');
 /** What each case that fails on purpose must say. Its cluster alone has a topic `of-<its first word>`. */
 const FAILURES = {
   matcher: /Expected topic "of-matcher" to have[\s\S]*total/,
-  exploration: /billing crashed after Produce to invoices[\s\S]*KAFKA_DOUBLE_REPLAY=kd1/,
+  exploration: /billing crashed after Produce to invoices[\s\S]*KAFKA_DOUBLE_REPLAY=kd2/,
   timeout: /sleeper is running/,
   overrun: /explore\(\) was still running, and needs a longer timeout/,
   unused: /never fired/,

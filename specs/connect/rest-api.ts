@@ -79,6 +79,6 @@ export function restApi(test, bench) {
 
     await change(source, 'stop', ['STOPPED']);
     await worker.call('DELETE', `/connectors/${source}/offsets`);
-    expect(await worker.offsets(source)).toEqual([]);
+    await worker.until(async () => expect(await worker.offsets(source)).toEqual([]));
   });
 }

@@ -17,6 +17,7 @@ import { Activity } from './activity.js';
 import { createKafka } from './create-kafka.js';
 import { Disturbances } from './disturbances.js';
 import { addOutput } from './evidence/evidence.js';
+import { createContext } from './handles/context.js';
 import { createHandles, type Handles } from './handles/handles.js';
 import { ReaderWatcher } from './handles/traffic/reader-watcher.js';
 import type { Hooks } from './hooks.js';
@@ -25,6 +26,7 @@ import { planAccess } from './hosts/cluster-access.js';
 import { createFaultControl } from './hosts/fault-control.js';
 import { createRegistryHost } from './hosts/registry-host.js';
 import { createRuleHost } from './hosts/rule-host.js';
+import { InputFaults } from './input-faults.js';
 import type { Kafka } from './kafka.js';
 import { LateWrites } from './late-writes.js';
 import { type Complaint, Lifecycle } from './lifecycle.js';
@@ -132,6 +134,8 @@ export async function startHarness(
     holds,
     readers,
     lateWrites,
+    inputFaults: new InputFaults(),
+    mismatch: undefined,
     isTimeSimulated: clock.skips,
     now,
     lastChange: () => progress.lastChange,
@@ -148,7 +152,8 @@ export async function startHarness(
     watchSpy: (spy) => spies.watch(spy),
     trackMatcher: (matcher, run) => verdict.trackMatcher(matcher, run),
   };
-  const handles: Handles = createHandles(runtime);
+  const context = createContext(runtime);
+  const handles: Handles = createHandles(context);
 
   try {
     mainListeners = await network.openListeners(undefined);
@@ -175,17 +180,10 @@ export async function startHarness(
     lateWrites,
     now,
   };
-  const controlParts = {
-    effects: ruleHost,
-    history,
-    handles,
-    disturbances,
-    outsideTalkers,
-    isTimeSimulated: clock.skips,
-  };
+  const controlParts = { effects: ruleHost, handles, outsideTalkers, context, pipeline, gateway, processes };
   return {
     kafka: createKafka({ ...kafkaParts, listeners: mainListeners }),
-    faultControl: createFaultControl(controlParts, pipeline, processes),
+    faultControl: createFaultControl({ ...controlParts, demands: driver.demands }),
     status: {
       history,
       brokerIds,

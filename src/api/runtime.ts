@@ -9,6 +9,7 @@ import type { WaitOptions } from '../sim/waits/wait-options.js';
 import type { Target } from '../targets/target.js';
 import type { Disturbances } from './disturbances.js';
 import type { ReaderWatcher } from './handles/traffic/reader-watcher.js';
+import type { InputFaults } from './input-faults.js';
 import type { LateWrites } from './late-writes.js';
 
 export type { WaitOptions };
@@ -17,6 +18,16 @@ export interface PendingMatcher {
   readonly description: string;
   /** What it found when it last looked. */
   explain(): string | undefined;
+}
+
+/** What a sink lacks, or has too often. */
+export interface Mismatch {
+  /** The first line of the matcher's message. */
+  readonly claim: string;
+  readonly sink: string;
+  /** Identities, as they are shown. */
+  readonly lost: readonly string[];
+  readonly repeated: readonly string[];
 }
 
 export class BrokerUnreachableError extends KafkaDoubleError {
@@ -33,6 +44,9 @@ export interface Runtime {
   readonly holds: Pick<Holds, 'active' | 'isActive'>;
   readonly readers: ReaderWatcher;
   readonly lateWrites: LateWrites;
+  readonly inputFaults: InputFaults;
+  /** Of the last delivery matcher that failed. */
+  mismatch: Mismatch | undefined;
   readonly isTimeSimulated: boolean;
   now(): number;
   /** The same object until something is written, committed or rebalanced. */

@@ -3,24 +3,32 @@ import type { EffectHost } from '../intercept/effects.js';
 import type { Interceptor } from '../intercept/pipeline.js';
 import type { MatchHost } from '../intercept/rules/host.js';
 import type { Security } from '../kafka/cluster/security/listeners.js';
-import type { Disturbances } from './disturbances.js';
+import type { Incarnation } from '../sim/processes/incarnation.js';
 import type { Handles } from './handles/handles.js';
+import type { Liveness } from './handles/quiescence/liveness.js';
+import type { Runtime } from './runtime.js';
 
 /** What `explore` needs of a cluster, to inject faults and recover from them. */
 export interface FaultControl {
   readonly effects: EffectHost;
-  readonly history: Pick<History, 'record' | 'onRecord' | 'watch'>;
+  readonly runtime: Runtime;
   readonly handles: Pick<Handles, 'group' | 'broker'>;
-  readonly disturbances: Disturbances;
-  readonly isTimeSimulated: boolean;
   /** The simulated processes that have talked to a server outside the cluster. */
   readonly outsideTalkers: ReadonlySet<string>;
   /** Puts an interceptor in front of the test's rules. */
   intercept(interceptor: Interceptor): void;
-  /** Stops a process as SIGSTOP does. Returns what resumes that start of it, if it is still alive by then. */
-  pause(process: string): () => void;
+  latestStart(process: string): Incarnation | undefined;
   /** Starts a process again, so long after it is gone. */
   restart(process: string, delayMs: number): Promise<void>;
+  /** For so long from now, time does not count against any wait. */
+  excuse(ms: number): void;
+  /** Has a server other than Kafka cut and refuse the connections of processes, or take them again. */
+  setRefusing(address: string, isRefusing: boolean): void;
+  isProvided(address: string): boolean;
+  liveBrokers(): readonly number[];
+  /** Has other brokers lead what this one does, but for internal topics and those that it `keeps`. */
+  moveLeadersOff(broker: number, keeps: (topic: string) => boolean): Promise<void>;
+  watchLiveness(): Liveness;
 }
 
 /** What `kafka-double serve` reports of a cluster. */

@@ -1,96 +1,90 @@
+import { inspect } from 'node:util';
 import { offerEvidence, saveEvidence } from '../api/evidence/evidence.js';
-import { checkChoice, checkInteger, checkKeys, invalid } from '../api/handles/arguments.js';
+import { invalid } from '../api/handles/arguments.js';
 import type { KafkaOptions } from '../api/kafka.js';
-import { OPTION_KEYS, readSettings } from '../api/settings.js';
-import { KafkaDoubleError, UnsupportedOnTargetError } from '../base/errors.js';
+import { readSettings } from '../api/settings.js';
+import { InvalidOptionError, KafkaDoubleError, UnsupportedOnTargetError } from '../base/errors.js';
 import { Random } from '../base/random.js';
+import { findEntry } from '../sim/loader/entry.js';
 import { realNow } from '../sim/time/real-time.js';
 import { Cancellation } from './cancellation.js';
-import { describePlan } from './describe.js';
-import { ExplorationError } from './exploration-error.js';
+import { Coverage } from './coverage.js';
+import { describePlan } from './faults/describe.js';
+import { ExplorationError } from './findings/exploration-error.js';
+import { Findings } from './findings/findings.js';
+import { reportPage } from './findings/report-page.js';
 import { explorationId } from './identity.js';
+import { readOptions, type Settings } from './options.js';
 import { progressPrinter } from './progress.js';
-import { type Run, runOnce } from './run.js';
-import { Search } from './search.js';
+import { canAddFollowers, runOnce } from './run.js';
+import { type Runner, Search } from './search.js';
 import { formatToken, parseToken, type Replay } from './token.js';
-import { type ExploreOptions, FAULT_KINDS, type Failure, type Report, type Scenario } from './types.js';
+import { type ExploreOptions, INPUT_FAULTS, type Report, type Scenario } from './types.js';
+import { WorkerPool } from './workers/pool.js';
 
-const OWN_KEYS = ['faults', 'depth', 'maxRuns', 'all', 'replay', 'signal'] satisfies (keyof ExploreOptions)[];
-const UNDISTURBED_RUNS = 2;
+/** What one call of `explore` works with. */
+interface Exploration {
+  readonly id: string;
+  readonly settings: Settings;
+  readonly seed: number;
+  /** Absent where time is real. */
+  readonly now: number | undefined;
+  readonly runner: Runner;
+}
+
+interface Result {
+  readonly runs: number;
+  readonly coverage: Coverage;
+  readonly findings: Findings;
+}
 
 /**
  * Runs a scenario undisturbed, and then once for each point and fault, each time on a fresh cluster. Rejects with an
- * `ExplorationError` if any run fails.
+ * `ExplorationError` if any run fails. A file must have the scenario as its default export, and is run by workers.
  */
-export async function explore(scenario: Scenario, options: ExploreOptions = {}): Promise<Report> {
-  if (typeof scenario !== 'function') throw invalid('scenario', 'a function that takes a cluster', scenario);
-  if ('then' in scenario) throw invalid('scenario', 'the function itself, without withKafka() around it', scenario);
-  checkKeys('options', options, [...OWN_KEYS, ...OPTION_KEYS]);
-  const { faults = ['crash'], depth = 1, maxRuns = 1000, all = false, replay, signal, ...given } = options;
-  if (!Array.isArray(faults) || faults.length === 0)
-    throw invalid('faults', "a list such as ['crash', 'pause']", faults);
-  for (const kind of faults) checkChoice('faults', kind, FAULT_KINDS);
-  checkInteger('depth', depth, 1);
-  checkInteger('maxRuns', maxRuns, UNDISTURBED_RUNS + 1);
-  checkChoice('all', all, [true, false]);
-  if (signal !== undefined && typeof signal?.throwIfAborted !== 'function')
-    throw invalid('signal', 'an AbortSignal', signal);
-
-  const exploration = explorationId(scenario, explore);
-  const replayed = replay === undefined ? replayFromEnvironment(exploration) : parseToken(replay, 'replay');
-  const settings = readSettings(given);
-  const hasOwnTime = settings.target === 'double' && settings.clock === 'manual';
-  const seed = replayed?.seed ?? settings.seed;
-  const now = hasOwnTime ? (replayed?.now ?? settings.now ?? Date.now()) : undefined;
-  const cluster: KafkaOptions = { ...given, seed, ...(now === undefined ? {} : { now }) };
-  const toFailure = ({ schedule, idSeed, injected, failure, chance }: Run): Failure => ({
-    replay: formatToken({ exploration, idSeed, seed, now: chance ? undefined : now, schedule }),
-    faults: [...injected],
-    error: failure?.error,
-    timeline: failure?.timeline ?? '',
-  });
-  const conclude = (runs: number, gaps: string[], chances: string[], failed: Run[]): Report => {
-    const report = toReport(runs, gaps, chances, failed.map(toFailure));
-    const html = failed[0]?.failure?.html;
-    if (!html) return report;
-    const error = new ExplorationError(report);
-    const evidence = { html, signal, message: error.message };
-    if (!offerEvidence(evidence)) saveEvidence(`explore ${exploration} ${failed[0]?.injected}`, evidence, error);
-    throw error;
-  };
-
-  if (replayed) {
-    const cancellation = new Cancellation(signal);
-    const run = await runOnce(scenario, cluster, replayed.schedule, cancellation, replayed.idSeed).finally(() =>
-      cancellation.finish(),
+export async function explore(scenario: Scenario | string | URL, options: ExploreOptions = {}): Promise<Report> {
+  const source = readScenario(scenario);
+  const settings = readOptions(options);
+  const { replay, signal, workers } = settings;
+  if (workers !== undefined && typeof source === 'function')
+    throw new InvalidOptionError(
+      'workers',
+      'a function cannot be sent to a worker. Give explore() the path of a file that exports it',
     );
-    assertFits(run);
-    return conclude(1, ['Only one run was replayed.'], run.chance ? [run.chance] : [], run.failure ? [run] : []);
-  }
-  if (typeof settings.target !== 'string') {
+  const id = explorationId(source, explore);
+  const replayed = replay === undefined ? replayFromEnvironment(id) : parseToken(replay, 'replay');
+  const { target, clock, blueprint, ...given } = readSettings(settings.cluster);
+  if (!replayed && typeof target !== 'string')
     throw new UnsupportedOnTargetError(
       'explore()',
       'external',
       "each run needs a fresh cluster. Use the target 'real'",
     );
-  }
+  const seed = replayed?.seed ?? given.seed;
+  const now = target === 'double' && clock === 'manual' ? (replayed?.now ?? given.now ?? Date.now()) : undefined;
+  const cluster: KafkaOptions = { ...settings.cluster, seed, ...(now === undefined ? {} : { now }) };
+
   const cancellation = new Cancellation(signal);
-  const search = new Search({
-    kinds: [...new Set(faults)],
-    depth,
-    maxRuns,
-    all,
-    random: new Random(seed).fork('explore'),
-    run: (schedule) => runOnce(scenario, cluster, schedule, cancellation),
-    onProgress: progressPrinter(realNow, console.warn),
+  const runner: Runner & { close?(): void } =
+    typeof source === 'function'
+      ? { window: 1, run: (request) => runOnce(source, cluster, request, cancellation) }
+      : new WorkerPool(source.path, cluster, workers, cancellation.ended);
+  const exploration = { id, settings, seed, now, runner };
+  const hasFollowers = blueprint.brokerIds.length > 1 || canAddFollowers(cluster);
+  const result = await (replayed ? replayRun(exploration, replayed) : search(exploration, hasFollowers)).finally(() => {
+    cancellation.finish();
+    runner.close?.();
   });
-  await search.explore().finally(() => cancellation.finish());
-  return conclude(search.runs, search.gaps, [...search.chances], search.failures);
+  return conclude(exploration, result);
 }
 
-function toReport(runs: number, gaps: string[], chances: string[], failures: Failure[]): Report {
-  const caveats = [...gaps, ...chances.map((chance) => `A run may not repeat exactly: ${chance}.`)];
-  return { runs, exhaustive: gaps.length === 0, deterministic: chances.length === 0, caveats, failures };
+function readScenario(scenario: unknown): Scenario | { readonly path: string } {
+  if (typeof scenario === 'string' || typeof Object(scenario).href === 'string')
+    return findEntry(scenario as string | URL, process.cwd(), 'scenario');
+  if (typeof scenario !== 'function')
+    throw invalid('scenario', 'a function that takes a cluster, or its file', scenario);
+  if ('then' in scenario) throw invalid('scenario', 'the function itself, without withKafka() around it', scenario);
+  return scenario as Scenario;
 }
 
 function replayFromEnvironment(exploration: string): Replay | undefined {
@@ -102,10 +96,66 @@ function replayFromEnvironment(exploration: string): Replay | undefined {
   return undefined;
 }
 
-function assertFits({ missed: [missed], failure }: Run): void {
-  if (!missed) return;
-  throw new KafkaDoubleError(
-    `The replay token no longer fits the app: the run never came to its ${describePlan(missed)}. Explore again without it.`,
-    failure && { cause: failure.error },
+function findingsOf({ id, seed, now, settings }: Exploration, exemptions: () => Replay['exemptions']): Findings {
+  return new Findings(settings.accept, ({ schedule, idSeed, chance }) =>
+    formatToken({ exploration: id, idSeed, seed, now: chance ? undefined : now, schedule, exemptions: exemptions() }),
   );
+}
+
+async function replayRun(exploration: Exploration, { schedule, exemptions, idSeed }: Replay): Promise<Result> {
+  const hasInputPoints = schedule.some(({ kind }) => INPUT_FAULTS.some((one) => one === kind));
+  const run = await exploration.runner.run({ schedule, exemptions, idSeed, hasInputPoints, hasCallSites: true });
+  const [missed] = run.missed;
+  if (missed) {
+    throw new KafkaDoubleError(
+      `The replay token no longer fits the app: the run never came to its ${describePlan(missed)}. Explore again without it.`,
+      run.failure && { cause: run.failure.error },
+    );
+  }
+  const [coverage, findings] = [new Coverage(), findingsOf(exploration, () => exemptions)];
+  coverage.gaps.push('Only one run was replayed.');
+  if (run.chance) coverage.chances.add(run.chance);
+  if (run.failure) findings.add(run, undefined);
+  else coverage.warn('The replay did not reproduce a failure: its faults struck, and the scenario passed.');
+  return { runs: 1, coverage, findings };
+}
+
+async function search(exploration: Exploration, hasFollowers: boolean): Promise<Result> {
+  const { settings, seed, runner } = exploration;
+  const findings = findingsOf(exploration, () => running.undisturbed?.stopped ?? []);
+  const running: Search = new Search({
+    ...settings,
+    hasFollowers,
+    runner,
+    random: new Random(seed).fork('explore'),
+    onFailure: (run, undisturbed) => findings.add(run, undisturbed) && !settings.all,
+    onProgress: progressPrinter(realNow, console.warn),
+  });
+  await running.explore();
+  const { runs, coverage, isFinished } = running;
+  const [stale] = findings.unmatched;
+  // A part of the search need not come by it.
+  if (stale && isFinished && !settings.shard && !settings.isWanted)
+    coverage.shortfall ??= `The accepted finding ${inspect(stale)} no longer occurs. Take it out of \`accept\`.`;
+  return { runs, coverage, findings };
+}
+
+function conclude({ id, settings: { signal } }: Exploration, { runs, coverage, findings }: Result): Report {
+  const { gaps, chances, warnings, shortfall, outcomes } = coverage;
+  const report: Report = {
+    runs,
+    exhaustive: gaps.length === 0,
+    deterministic: chances.size === 0,
+    caveats: [...gaps, ...[...chances].map((chance) => `A run may not repeat exactly: ${chance}.`)],
+    failures: findings.all.flatMap(({ isAccepted, failures }) => (isAccepted ? [] : failures)),
+    findings: findings.all,
+  };
+  if (report.failures.length === 0 && shortfall === undefined) {
+    for (const warning of warnings) console.warn(`kafka-double: ${warning}`);
+    return report;
+  }
+  const error = new ExplorationError(report, [...(shortfall ? [shortfall] : []), ...warnings]);
+  const evidence = { html: () => reportPage(report, findings.runs, outcomes), signal, message: error.message };
+  if (!offerEvidence(evidence)) saveEvidence(`explore ${id} ${report.failures[0]?.faults ?? ''}`, evidence, error);
+  throw error;
 }

@@ -1,12 +1,44 @@
 import { addOutput } from '../api/evidence/evidence.js';
+import { StuckConsumerError } from '../api/handles/quiescence/catch-up.js';
+import type { Stall } from '../api/handles/quiescence/liveness.js';
 import type { KafkaOptions } from '../api/kafka.js';
-import { startCluster } from '../api/start-kafka.js';
+import type { Mismatch } from '../api/runtime.js';
+import { type StartedCluster, startCluster } from '../api/start-kafka.js';
 import { UnsupportedOnTargetError } from '../base/errors.js';
-import type { Cancellation } from './cancellation.js';
-import { FaultInjector } from './fault-injector.js';
-import type { Schedule, SeenPoint } from './schedule.js';
-import { freshIdSeed } from './token.js';
+import { traceCallSites } from '../sim/node/call-sites.js';
+import { FaultInjector } from './faults/injector.js';
+import { awaitRecovery, type Recovery, stalledError } from './faults/recovery.js';
+import { CrashLoopError } from './faults/supervisor.js';
+import type { Evidence } from './findings/trace.js';
+import type { SeenPoint } from './points/step.js';
+import type { Schedule } from './schedule.js';
+import { type Exemption, freshIdSeed } from './token.js';
 import type { Scenario } from './types.js';
+
+/** What a cluster is given so that followers can lag, where the test has left that open. */
+const THREE_REPLICAS = { 'default.replication.factor': 3 };
+
+/** One run to make. It is plain data, as is what comes of it, so that a worker can make it. */
+export interface RunRequest {
+  readonly schedule: Schedule;
+  /** Absent where they are not known. No process is then started again after it has exited with 0. */
+  readonly exemptions: readonly Exemption[] | undefined;
+  readonly idSeed?: string | undefined;
+  /** Set where further faults may be planned at its points. */
+  readonly keepsPoints?: boolean;
+  readonly hasCallSites?: boolean;
+  readonly hasInputPoints?: boolean;
+}
+
+export interface RunFailure {
+  readonly error: unknown;
+  readonly timeline: string;
+  readonly html: string | (() => string);
+  readonly mismatch: Mismatch | undefined;
+  readonly stall: Stall | undefined;
+  /** The process that is in a crash loop. */
+  readonly looping: string | undefined;
+}
 
 /** What came of running a scenario once. */
 export interface Run {
@@ -15,26 +47,63 @@ export interface Run {
   readonly idSeed: string;
   /** Those after its last fault. */
   readonly points: readonly SeenPoint[];
-  readonly injected: readonly string[];
   readonly missed: Schedule;
-  readonly failure: { readonly error: unknown; readonly timeline: string; html(): string } | undefined;
+  readonly evidence: Evidence;
+  readonly failure: RunFailure | undefined;
+  /** The jobs and consumers that had stopped by its end. */
+  readonly stopped: readonly Exemption[];
   /** Why the same schedule might go another way next time. */
   readonly chance: string | undefined;
+  /** A write that was no point, since it was taken for a poll. */
+  readonly unexplored: string | undefined;
+  /** The servers that processes called, but for those that the cluster provides. */
+  readonly endpoints: readonly string[];
+}
+
+/** What ends a run early, and is told which cluster is running. */
+export interface RunContext {
+  readonly ended: AbortSignal;
+  cluster: Pick<StartedCluster, 'kafka' | 'describeActivity'> | undefined;
+}
+
+export function canAddFollowers({ brokers, racks, advertise, port, security }: KafkaOptions): boolean {
+  return [brokers, racks, advertise, port, security?.listeners].every((option) => option === undefined);
 }
 
 export async function runOnce(
   scenario: Scenario,
   options: KafkaOptions,
-  schedule: Schedule,
-  cancellation: Cancellation,
-  idSeed = freshIdSeed(),
+  request: RunRequest,
+  context: RunContext,
 ): Promise<Run> {
-  const signal = cancellation.ended;
+  const { schedule, idSeed = freshIdSeed(), hasCallSites } = request;
+  const signal = context.ended;
   signal.throwIfAborted();
-  const cluster = await startCluster(options, { allowsUnusedRules: schedule.length > 0, idSeed });
-  cancellation.cluster = cluster;
+  const addsFollowers = schedule.some(({ variant }) => variant === 'lagging') && canAddFollowers(options);
+  const grown = addsFollowers ? { brokers: 3, config: { ...THREE_REPLICAS, ...options.config } } : {};
+  const cluster = await startCluster({ ...options, ...grown }, { allowsUnusedRules: schedule.length > 0, idSeed });
+  context.cluster = cluster;
+  const endTracing = hasCallSites ? traceCallSites() : undefined;
+  const run = await runOn(cluster, scenario, request, signal).finally(endTracing);
+  signal.throwIfAborted();
+  if (run.failure?.error instanceof UnsupportedOnTargetError) throw run.failure.error;
+  return { ...run, schedule, idSeed };
+}
+
+async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRequest, signal: AbortSignal) {
   const { kafka, faultControl: control, abandon } = cluster;
-  const injector = new FaultInjector(control, schedule);
+  const { runtime } = control;
+  const { schedule, exemptions, hasCallSites = false, hasInputPoints = false } = request;
+  const isExempt = (process: string, group?: string) =>
+    exemptions?.some((one) => one.process === process && (one.group ?? group) === group);
+  const isJob = (process: string) => isExempt(process) ?? true;
+  const injector = new FaultInjector(control, { schedule, hasCallSites, hasInputPoints, isJob });
+  const recovery: Recovery = {
+    control,
+    liveness: control.watchLiveness(),
+    calmSince: () => injector.calmSince,
+    counts: ({ process, group }) => !isExempt(process, group),
+  };
   control.intercept(injector);
   const abort = () => {
     injector.stop();
@@ -43,27 +112,50 @@ export async function runOnce(
     abandon().catch(() => {});
   };
   signal.addEventListener('abort', abort);
-  let failure: Run['failure'];
+  const stopped: Exemption[] = [];
+  runtime.history.onRecord((event) => {
+    const start = event.type === 'process' && event.change === 'exited' && control.latestStart(event.process);
+    if (start && start.ending?.code === 0 && start.status === 'ended') stopped.push({ process: start.name });
+  });
+  let failure: RunFailure | undefined;
+  let stall: Stall | undefined;
   try {
     signal.throwIfAborted();
     await scenario(kafka);
+    injector.stopInjecting();
+    const wasDisturbed = injector.trace.struck.length > 0;
+    const stalls = cluster.isRunning() ? await awaitRecovery(recovery, wasDisturbed) : [];
+    stall = wasDisturbed ? stalls[0] : undefined;
+    if (stall) throw stalledError(stall, control);
+    stopped.push(...stalls.map(({ process, group }) => ({ process, group })));
     injector.stop();
     await kafka.stop();
   } catch (error) {
     injector.stop();
     addOutput(error, cluster.describeOutput());
-    failure = { error, timeline: kafka.timeline(), html: () => kafka.timeline('html') };
-    await abandon();
+    const looping = error instanceof CrashLoopError ? error.process : undefined;
+    // Only a wait that has run out shows that a consumer which is behind is not merely at work.
+    const hasWaited = error instanceof StuckConsumerError || /^Gave up after /m.test(Object(error).message);
+    const stalls = stall || looping ? [] : await recovery.liveness.stalls().catch(() => []);
+    stall ??= stalls.find((one) => recovery.counts(one) && hasWaited);
+    const isTheError = runtime.mismatch && String(Object(error).message).includes(runtime.mismatch.claim);
+    const mismatch = isTheError ? runtime.mismatch : undefined;
+    failure = { error, timeline: kafka.timeline(), html: () => kafka.timeline('html'), mismatch, stall, looping };
   } finally {
     signal.removeEventListener('abort', abort);
   }
-  signal.throwIfAborted();
-  if (failure?.error instanceof UnsupportedOnTargetError) throw failure.error;
+  const evidence = injector.trace.conclude();
+  await abandon();
 
   const [talker] = control.outsideTalkers;
   let chance = talker === undefined ? undefined : `${talker} talks to a server outside the cluster`;
-  if (injector.hasSeenRealTime) chance = 'a client lives in real time';
-  if (!control.isTimeSimulated) chance = 'time is real';
-  const { points, injected, missed } = injector;
-  return { schedule, idSeed, points, injected, missed, failure, chance };
+  if (injector.trace.hasSeenRealTime) chance = 'a client lives in real time';
+  if (!runtime.isTimeSimulated) chance = 'time is real';
+  const isRead = ({ step }: SeenPoint) => step.type !== 'input' || runtime.readers.isRead(step.name);
+  return {
+    ...{ failure, stopped, chance, missed: injector.missed, unexplored: injector.trace.unexplored },
+    points: request.keepsPoints ? injector.points.filter(isRead) : [],
+    evidence: failure || schedule.length === 0 ? evidence : { ...evidence, effects: [] },
+    endpoints: [...injector.trace.endpoints].filter((address) => !control.isProvided(address)),
+  };
 }

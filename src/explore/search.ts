@@ -1,132 +1,202 @@
 import { KafkaDoubleError } from '../base/errors.js';
 import type { Random } from '../base/random.js';
 import { counted } from '../history/words.js';
-import { candidatesAt } from './candidates.js';
-import { describePlan } from './describe.js';
-import type { Run } from './run.js';
+import { Coverage } from './coverage.js';
+import type { Settings } from './options.js';
+import { isInShard, Planner, type Trial } from './plan.js';
+import type { Run, RunRequest } from './run.js';
 import { pointKey, type Schedule } from './schedule.js';
-import type { FaultKind } from './types.js';
+import { INPUT_FAULTS } from './types.js';
 
 export const LEAKED_STATE =
   'It passed once, and failed when it was repeated. Reset whatever outlives a cluster inside the scenario, and give run() the entry file rather than a function that imports it.';
 
-export interface SearchPlan {
-  readonly kinds: readonly FaultKind[];
-  readonly depth: number;
-  readonly maxRuns: number;
-  readonly all: boolean;
+/** Makes runs, in this process or in others. */
+export interface Runner {
+  /** How many may be asked for at once. */
+  readonly window: number;
+  run(request: RunRequest): Promise<Run>;
+  /** Called once the undisturbed runs have passed. */
+  widen?(undisturbed: Run, request: RunRequest): void;
+}
+
+export interface SearchPlan
+  extends Pick<Settings, 'kinds' | 'depth' | 'maxRuns' | 'hasDefaultBudget' | 'isWanted' | 'shard'> {
+  readonly hasFollowers: boolean;
   readonly random: Random;
-  run(schedule: Schedule): Promise<Run>;
+  readonly runner: Runner;
+  /** Takes each failure, with the fewest faults that cause it. True if the search should end there. */
+  onFailure(run: Run, undisturbed: Run | undefined): boolean;
   onProgress(runs: number, planned: number): void;
 }
 
-/** Tries schedules by their number of faults, so that the first failure has the fewest. */
+/** Tries each distinct point before any repeat, and one fault before two, so that the first failure is the simplest. */
 export class Search {
   runs = 0;
-  readonly failures: Run[] = [];
-  /** Why some schedule was not tried as planned. */
-  readonly gaps: string[] = [];
-  /** Why a schedule might not go the same way twice. */
-  readonly chances = new Set<string>();
+  readonly coverage = new Coverage();
+  /** The second undisturbed run, once it has passed. The first may have set up what later ones find. */
+  undisturbed: Run | undefined;
+  /** Whether it ran all that it had planned. */
+  isFinished = false;
   private readonly outcomes = new Map<string, Run | 'passed'>();
+  private readonly planner: Planner;
   private planned = 0;
+  private hasStopped = false;
 
-  constructor(private readonly plan: SearchPlan) {}
+  constructor(private readonly plan: SearchPlan) {
+    const { kinds, hasFollowers, isWanted } = plan;
+    this.planner = new Planner({ kinds, hasFollowers, omitsEquals: !isWanted }, isWanted);
+  }
 
   async explore(): Promise<void> {
-    const undisturbed = await this.runUndisturbed();
-    if (!undisturbed) return;
-    const missed: Run[] = [];
-    let parents = [undisturbed];
-    for (let depth = 1; depth <= this.plan.depth; depth++) {
-      const schedules = this.choose(parents, depth);
-      parents = [];
-      for (const [index, schedule] of schedules.entries()) {
-        const run = await this.run(schedule);
-        if (run.missed.length > 0) missed.push(run);
-        if (run.failure) await this.report(run);
-        else if (run.missed.length === 0) parents.push(run);
-        if (this.failures.length === 0 || this.plan.all) continue;
-        if (index < schedules.length - 1 || depth < this.plan.depth) this.gaps.push('It stopped at the first failure.');
-        return this.noteMissed(missed);
-      }
+    const { coverage, plan } = this;
+    this.undisturbed = await this.runUndisturbed();
+    if (!this.undisturbed) return;
+    let parents = await this.tryOneFault(this.undisturbed);
+    for (let depth = 2; depth <= plan.depth && !this.hasStopped; depth++) {
+      const plans = parents.map((parent) => this.planner.after(parent));
+      const trials = [...plans.flatMap(({ distinct }) => distinct), ...plans.flatMap(({ repeats }) => repeats)];
+      this.noteOmitted(plans.reduce((count, { omitted }) => count + omitted, 0));
+      parents = await this.tryAll(
+        this.sample(trials, this.budgetAt(depth), `with ${depth} faults`),
+        depth < plan.depth,
+      );
     }
-    this.noteMissed(missed);
+    this.isFinished = !this.hasStopped;
+    if (this.hasStopped) coverage.gaps.push('It stopped at the first failure.');
+    if (plan.isWanted) coverage.gaps.push('`only` or `skip` has narrowed it.');
+    if (plan.shard) coverage.gaps.push(`It is shard ${plan.shard.index} of ${plan.shard.count}.`);
+    const isRepeatable = this.undisturbed.points.every(({ time, step }) => time !== undefined || step.type === 'input');
+    coverage.noteMissed(this.isFinished && isRepeatable && plan.hasDefaultBudget && !plan.shard);
   }
 
   /** Twice, since points that move between runs cannot be covered. Nothing comes back if it fails. */
   private async runUndisturbed(): Promise<Run | undefined> {
-    const first = await this.run([]);
-    const second = first.failure ? first : await this.run([]);
+    const { coverage, plan } = this;
+    const request = { ...this.requestFor([]), keepsPoints: true };
+    const first = await this.run(request);
+    const second = first.failure ? first : await this.run({ ...request, hasCallSites: true });
     if (second.failure) {
-      this.failures.push(second);
-      this.gaps.push(first.failure ? 'The scenario fails with no fault at all.' : LEAKED_STATE);
+      coverage.gaps.push(first.failure ? 'The scenario fails with no fault at all.' : LEAKED_STATE);
+      plan.onFailure(second, undefined);
       return undefined;
     }
-    if (first.points.length === 0) {
+    if (second.points.length === 0) {
       throw new KafkaDoubleError(
         'The scenario has no point to explore: no process sent a request or passed a crashPoint. ' +
           'Start the app with kafka.run() or kafka.spawn(), and await a matcher or a wait.',
       );
-    }
-    if (candidatesAt(first.points, this.plan.kinds).length === 0) {
-      throw new KafkaDoubleError(`The scenario has no point where ${this.plan.kinds.join(' or ')} could strike.`);
     }
     const [keys, otherKeys] = [first.points.map(pointKey), second.points.map(pointKey)];
     const differsAt = Array.from({ length: Math.max(keys.length, otherKeys.length) }).findIndex(
       (_, index) => keys[index] !== otherKeys[index],
     );
     if (differsAt >= 0) {
-      const [one, other] = [first, second].map(({ points }) => points[differsAt]?.label ?? 'its end');
-      this.gaps.push(`Two undisturbed runs differed: one came to ${one} where the other came to ${other}.`);
-      this.chances.add('it does not do the same twice');
+      const [one, other] = [first, second].map(({ points }) => points[differsAt]?.step.label ?? 'its end');
+      coverage.warn(`Two undisturbed runs differed: one came to ${one} where the other came to ${other}.`);
+      coverage.chances.add('it does not do the same twice');
     }
-    return first;
+    if (second.unexplored)
+      coverage.warn(
+        `${second.unexplored} keeps coming with other values. From its tenth time on it was taken for a poll.`,
+      );
+    plan.runner.widen?.(second, this.requestFor([]));
+    return second;
   }
 
-  /** Every schedule with one more fault, or as many as the budget allows while leaving some for deeper levels. */
-  private choose(parents: readonly Run[], depth: number): Schedule[] {
-    const { kinds, maxRuns, random } = this.plan;
-    const schedules = parents.flatMap(({ schedule, points }) =>
-      candidatesAt(points, kinds).map((fault) => [...schedule, fault]),
-    );
-    const left = Math.max(0, maxRuns - this.runs);
-    const budget = Math.ceil(left / (this.plan.depth - depth + 1));
-    this.planned = this.runs + Math.min(budget, schedules.length);
-    if (schedules.length <= budget) return schedules;
-    this.gaps.push(
-      `Of ${schedules.length} runs with ${counted(depth, 'fault')}, ${budget} were sampled by seed. Raise maxRuns for more.`,
-    );
-    let needed = budget;
+  /** Gives the runs that passed, where they are to be extended. */
+  private async tryOneFault(undisturbed: Run): Promise<Run[]> {
+    const { plan, planner, coverage } = this;
+    const { distinct, repeats, omitted } = planner.after(undisturbed);
+    if (distinct.length === 0) {
+      const problem = plan.isWanted ? 'that `only` and `skip` allow' : `where ${plan.kinds.join(' or ')} could strike`;
+      throw new KafkaDoubleError(`The scenario has no point ${problem}.`);
+    }
+    const own = (trials: readonly Trial[]) => trials.filter((trial) => isInShard(trial, plan.shard));
+    const isDeep = plan.depth > 1;
+    // The default budget is for the distinct points first, however deep the search goes after them.
+    const budget = plan.hasDefaultBudget ? plan.maxRuns - this.runs : this.budgetAt(1);
+    if (own(distinct).length > budget && plan.hasDefaultBudget) {
+      coverage.shortfall =
+        `The scenario has ${own(distinct).length} distinct faults, and only ${budget} were tried. ` +
+        'Raise `maxRuns`, or narrow the search with `faults`, `only`, `skip` or `shard`.';
+    }
+    const end = this.runs + Math.max(this.budgetAt(1), Math.min(budget, own(distinct).length));
+    const passed = await this.tryAll(this.sample(own(distinct), budget, 'with 1 fault'), isDeep);
+    const reordered = passed.filter(({ schedule }) => schedule[0]?.kind === 'reorder');
+    const pairs = this.hasStopped ? [] : planner.afterReorders(reordered);
+    const paired = await this.tryAll(this.sample(pairs, end - this.runs, 'with a reorder and 1 fault'), isDeep);
+    const repeated = await this.tryAll(this.sample(own(repeats), end - this.runs, 'at repeats of a point'), isDeep);
+    this.noteOmitted(omitted);
+    return [...passed, ...paired, ...repeated].filter(({ schedule }) => schedule.at(-1)?.kind !== 'reorder');
+  }
+
+  private noteOmitted(count: number): void {
+    if (count > 0 && !this.hasStopped)
+      this.coverage.warn(`${counted(count, 'run')} were left out, at points that are like others which were tried.`);
+  }
+
+  /** An equal share of what is left, so that deeper levels get some. */
+  private budgetAt(depth: number): number {
+    return Math.ceil(Math.max(0, this.plan.maxRuns - this.runs) / (this.plan.depth - depth + 1));
+  }
+
+  private sample(trials: readonly Trial[], budget: number, what: string): readonly Trial[] {
+    if (this.hasStopped) return [];
+    if (trials.length <= budget) return trials;
+    let needed = Math.max(0, budget);
+    this.coverage.warn(`Of ${trials.length} runs ${what}, ${needed} were sampled by seed. Raise maxRuns for more.`);
     // Selection sampling, which keeps their order.
-    return schedules.filter((_, index) => random.int(schedules.length - index) < needed && needed-- > 0);
+    return trials.filter((_, index) => this.plan.random.int(trials.length - index) < needed && needed-- > 0);
   }
 
-  /** Drops faults for as long as it still fails, and keeps the result unless that is known already. */
-  private async report(run: Run): Promise<void> {
+  /** Outcomes are taken in order, so that workers change nothing but the time. Gives the runs that can be extended. */
+  private async tryAll(trials: readonly Trial[], areExtended: boolean): Promise<Run[]> {
+    const { runner, onFailure } = this.plan;
+    const [started, passed]: [Promise<Run>[], Run[]] = [[], []];
+    const keepsPoints = ({ fault }: Trial) => areExtended || fault.kind === 'reorder';
+    this.planned = this.runs + trials.length;
+    for (const [index, trial] of trials.entries()) {
+      for (const next of trials.slice(index + started.length, index + runner.window)) {
+        const running = runner.run({ ...this.requestFor(next.schedule), keepsPoints: keepsPoints(next) });
+        running.catch(() => {});
+        started.push(running);
+      }
+      const run = this.count(trial.schedule, await (started.shift() as Promise<Run>));
+      this.coverage.add(trial, run);
+      if (!run.failure && run.missed.length === 0 && keepsPoints(trial)) passed.push(run);
+      const smallest = run.failure && (await this.shrink(run));
+      this.hasStopped = smallest !== undefined && onFailure(smallest, this.undisturbed);
+      if (this.hasStopped) break;
+    }
+    return passed;
+  }
+
+  /** Drops faults for as long as it still fails. */
+  private async shrink(run: Run): Promise<Run> {
     for (const dropped of run.schedule.length > 1 ? run.schedule : []) {
       const fewer = run.schedule.filter((fault) => fault !== dropped);
-      const outcome = this.outcomes.get(JSON.stringify(fewer)) ?? (await this.run(fewer));
-      if (outcome !== 'passed' && outcome.failure && outcome.missed.length === 0) return this.report(outcome);
+      const outcome = this.outcomes.get(JSON.stringify(fewer)) ?? (await this.run(this.requestFor(fewer)));
+      if (outcome !== 'passed' && outcome.failure && outcome.missed.length === 0) return this.shrink(outcome);
     }
-    if (!this.failures.includes(run)) this.failures.push(run);
-  }
-
-  private async run(schedule: Schedule): Promise<Run> {
-    const planned = await this.plan.run(schedule);
-    // A failure is told, and replayed, by the faults that were injected.
-    const run = planned.failure
-      ? { ...planned, schedule: schedule.filter((one) => !planned.missed.includes(one)) }
-      : planned;
-    this.outcomes.set(JSON.stringify(schedule), run.failure ? run : 'passed');
-    if (run.chance) this.chances.add(run.chance);
-    this.plan.onProgress(++this.runs, this.planned);
     return run;
   }
 
-  private noteMissed(runs: readonly Run[]): void {
-    const example = runs[0]?.missed[0];
-    if (example)
-      this.gaps.push(`${counted(runs.length, 'run')} missed a planned point, such as: ${describePlan(example)}.`);
+  private requestFor(schedule: Schedule): RunRequest {
+    const hasInputPoints = this.plan.kinds.some((kind) => INPUT_FAULTS.some((one) => one === kind));
+    return { schedule, hasInputPoints, exemptions: this.undisturbed?.stopped ?? [] };
+  }
+
+  private async run(request: RunRequest): Promise<Run> {
+    return this.count(request.schedule, await this.plan.runner.run(request));
+  }
+
+  private count(schedule: Schedule, made: Run): Run {
+    // A failure is told, and replayed, by the faults that were injected.
+    const run = made.failure ? { ...made, schedule: made.evidence.struck.map(({ fault }) => fault) } : made;
+    this.outcomes.set(JSON.stringify(schedule), run.failure ? run : 'passed');
+    if (run.chance) this.coverage.chances.add(run.chance);
+    this.plan.onProgress(++this.runs, this.planned);
+    return run;
   }
 }

@@ -5,12 +5,18 @@ import { isCallError } from '../intercept/calls/errors.js';
 import { isCallProtocol } from '../intercept/calls/rules.js';
 import { API_NAMES } from '../kafka/protocol/apis.js';
 import { Errors } from '../kafka/protocol/error-codes.js';
-import { type PlannedFault, phasesOf, type Schedule } from './schedule.js';
+import { type PlannedFault, phasesOf, type Schedule, VARIANTS } from './schedule.js';
 import { FAULT_KINDS } from './types.js';
 
-const FORMAT_VERSION = 1;
+const NEWEST_FORMAT = 2;
 const EXPLORATION_DIGITS = 6;
 const ID_SEED_BYTES = 6;
+
+/** A job, or one consumer, that stops without any fault too, and is therefore not expected to go on. */
+export interface Exemption {
+  readonly process: string;
+  readonly group?: string;
+}
 
 /** All that it takes to run one failure again. */
 export interface Replay {
@@ -22,6 +28,8 @@ export interface Replay {
   /** Absent where the run depended on real time. */
   readonly now: number | undefined;
   readonly schedule: Schedule;
+  /** Format 1 does not have them. */
+  readonly exemptions?: readonly Exemption[] | undefined;
 }
 
 /** Independent of `seed` and `now`, so that a run's ids never collide with what another run left in a database. */
@@ -34,12 +42,16 @@ function escapeName(name: string): string {
   return encodeURIComponent(name).replace(/[!'()*~]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
-/** `kd1:<exploration><id seed>:<seed>:<now>:<fault>+<fault>`, where a fault is `kind,process,phase,name,occurrence[,error]`. */
-export function formatToken({ exploration, idSeed = '', seed, now, schedule }: Replay): string {
-  const faults = schedule.map(({ kind, process, phase, name, occurrence, error }) =>
-    [kind, escapeName(process), phase, escapeName(name), occurrence, ...(error ? [error] : [])].join(','),
+/** docs/replaying.md has the format. */
+export function formatToken({ exploration, idSeed = '', seed, now, schedule, exemptions }: Replay): string {
+  const faults = schedule.map(({ kind, process, phase, name, occurrence, error, variant = error }) =>
+    [kind, escapeName(process), phase, escapeName(name), occurrence, ...(variant ? [variant] : [])].join(','),
   );
-  return [`kd${FORMAT_VERSION}`, exploration + idSeed, seed, now ?? '', faults.join('+') || 'none'].join(':');
+  const exempt = exemptions?.map(({ process, group }) =>
+    [process, ...(group ? [group] : [])].map(escapeName).join(','),
+  );
+  const parts = [exemptions ? 'kd2' : 'kd1', exploration + idSeed, seed, now ?? '', faults.join('+') || 'none'];
+  return [...parts, ...(exempt?.length ? [[...new Set(exempt)].join('+')] : [])].join(':');
 }
 
 export function parseToken(token: unknown, option: string): Replay {
@@ -50,14 +62,36 @@ export function parseToken(token: unknown, option: string): Replay {
   const text = typeof token === 'string' ? token.replace(/^[\s'"`]*(KAFKA_DOUBLE_REPLAY=)?['"]?|[\s'"`]*$/g, '') : '';
   const version =
     /^kd(\d+):/.exec(text)?.[1] ?? refuse('is not a replay token. Copy the one that a failed exploration printed.');
-  if (Number(version) !== FORMAT_VERSION)
-    refuse(`has format ${version}, and this release reads ${FORMAT_VERSION}. Upgrade kafka-double.`);
+  if (Number(version) < 1 || Number(version) > NEWEST_FORMAT)
+    refuse(`has format ${version}, and this release reads up to ${NEWEST_FORMAT}. Upgrade kafka-double.`);
   const damaged = () => refuse('is damaged. Copy the whole token, on one line.');
-  const [, digits = '', seed, now, faults = ''] =
-    /^kd\d+:([\da-f]+):(-?\d{1,15}):(\d{0,15}):([^:\s]+)$/.exec(text) ?? damaged();
+  const [, digits = '', seed, now, faults = '', exempt] =
+    /^kd\d+:([\da-f]+):(-?\d{1,15}):(\d{0,15}):([^:\s]+)(?::([^:\s]+))?$/.exec(text) ?? damaged();
   const schedule = faults === 'none' ? [] : faults.split('+').map((fault) => parseFault(fault) ?? damaged());
   const [exploration, idSeed] = [digits.slice(0, EXPLORATION_DIGITS), digits.slice(EXPLORATION_DIGITS)];
-  return { exploration, ...(idSeed && { idSeed }), seed: Number(seed), now: now ? Number(now) : undefined, schedule };
+  const replay = {
+    exploration,
+    ...(idSeed && { idSeed }),
+    seed: Number(seed),
+    now: now ? Number(now) : undefined,
+    schedule,
+  };
+  if (version === '1') return exempt === undefined ? replay : damaged();
+  return { ...replay, exemptions: exempt?.split('+').map((one) => parseExemption(one) ?? damaged()) ?? [] };
+}
+
+function parseExemption(text: string): Exemption | undefined {
+  const [process, group, ...rest] = text.split(',').map(unescapeName);
+  const isWhole = process && rest.length === 0 && (group || !text.includes(','));
+  return isWhole ? { process, ...(group && { group }) } : undefined;
+}
+
+function unescapeName(text: string | undefined): string | undefined {
+  try {
+    return decodeURIComponent(String(text));
+  } catch {
+    return undefined;
+  }
 }
 
 function parseFault(text: string): PlannedFault | undefined {
@@ -70,12 +104,14 @@ function parseFault(text: string): PlannedFault | undefined {
   // An SQLSTATE is text, though it may look like a number.
   const error = protocol !== 'postgres' && /^\d+$/.test(errorText ?? '') ? Number(errorText) : errorText;
   const isError = isCallProtocol(protocol) ? isCallError(protocol, error) : Object.hasOwn(Errors, error ?? '');
-  if (!kind || !phase || (kind === 'error' ? !isError : error !== undefined)) return undefined;
-  if (phase !== 'at' && !isCall && !API_NAMES.some((api) => api === name)) return undefined;
-  try {
-    const point = { process: decodeURIComponent(String(process)), phase, name: decodeURIComponent(String(name)) };
-    return { kind, ...point, occurrence: Number(occurrence), ...(error ? { error } : {}) };
-  } catch {
+  const variants = (kind && VARIANTS[kind]) ?? [undefined];
+  const variant = variants.find((known) => known === errorText);
+  if (!kind || !phase || (kind === 'error' ? !isError : variant !== errorText || !variants.includes(variant)))
     return undefined;
-  }
+  if (phase !== 'at' && !isCall && !API_NAMES.some((api) => api === name)) return undefined;
+  if (isCall && kind.startsWith('broker-')) return undefined;
+  const [who, what] = [unescapeName(process), unescapeName(name)];
+  if (who === undefined || what === undefined) return undefined;
+  const detail = kind === 'error' ? { error: error as string | number } : variant && { variant };
+  return { kind, process: who, phase, name: what, occurrence: Number(occurrence), ...detail };
 }

@@ -1,4 +1,5 @@
 import type { Owner } from '../base/clock.js';
+import type { Site } from '../sim/node/call-sites.js';
 
 /**
  * - `before`: the request has been sent, and not applied.
@@ -26,16 +27,24 @@ export interface Operation<Answer = unknown> {
   readonly name: string;
   /** As its sender would say it, such as "Produce to invoices". */
   readonly label: string;
+  /** The same for operations that differ only in their values. Its label, by default. */
+  readonly shape?: string;
   /** With both of its ends, such as "Produce from billing to broker 1". */
   readonly description: string;
   readonly sender: Actor | undefined;
   readonly server: Actor | undefined;
+  /** Tells the server that it goes to from any other. */
+  readonly endpoint?: string;
+  /** Where the app made it, while call sites are being traced. */
+  readonly site?: Site | undefined;
   /** Whose time a delay runs in. */
   readonly owner: Owner | undefined;
   /** Whether applying it may change what the server holds. */
   readonly writes: boolean;
   /** It only keeps a client going, as a handshake, a heartbeat or a poll does. */
   readonly isRoutine: boolean;
+  /** Set where it is only taken for routine, since it has come so often. */
+  readonly mayBeWork?: boolean;
   /** It only finds a server, and so says little about how far its sender has come. */
   readonly isLookup: boolean;
   readonly expectsAnswer: boolean;

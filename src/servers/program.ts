@@ -1,4 +1,4 @@
-import { execFile, execFileSync, spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { chownSync, closeSync, existsSync, mkdtempSync, openSync, readFileSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -7,6 +7,7 @@ import { Janitor } from '../sim/processes/janitor.js';
 import type { Access, Recipe, RunningServer } from './recipe.js';
 import { ServerClock } from './server-clock.js';
 
+const NOBODY = 65_534;
 const SUFFIX = process.platform === 'win32' ? '.exe' : '';
 
 export function findProgram({ programs, places }: Recipe): string | undefined {
@@ -63,7 +64,6 @@ export async function startProgram(recipe: Recipe, program: string, access: Acce
 /** PostgreSQL refuses to run as root. */
 function accountFor(directory: string): { uid?: number; gid?: number } {
   if (process.getuid?.() !== 0) return {};
-  const [uid, gid] = ['-u', '-g'].map((flag) => Number(execFileSync('id', [flag, 'nobody']))) as [number, number];
-  chownSync(directory, uid, gid);
-  return { uid, gid };
+  chownSync(directory, NOBODY, NOBODY);
+  return { uid: NOBODY, gid: NOBODY };
 }

@@ -234,7 +234,22 @@ test('a poll is folded away in the timeline, and lets a run settle', async () =>
   expect(kafka.timeline()).toMatch(/POST \/beat -> 200 \(2 times.*\n.*idle: .* \d+ repeated calls/);
 });
 
+test('writes that are paced are work, and one that looks like no other always is', async () => {
+  const [kafka, port] = [await cluster(), await listening(http.createServer((_request, response) => response.end()))];
+  const pay = (account, headers) =>
+    fetch(`http://127.0.0.1:${port}/transfers`, { method: 'POST', headers, body: JSON.stringify({ account }) });
+  const app = kafka.run(async () => {
+    for (let account = 1; account <= 12; account++)
+      await pay(account, { 'idempotency-key': account }).then(() => sleep(100));
+    await pay(0, {});
+  });
+  await app.result();
+  const isPoll = kafka.history().flatMap(({ change, idle = false }) => (change === 'sent' ? idle : []));
+  expect(isPoll).toEqual([...Array(10).fill(false), true, true, false]);
+});
+
 test.for([
+  [(kafka) => kafka.onRequest('postgresql'), /Did you mean 'postgres'/],
   [(kafka) => kafka.onRequest('http', { url: '/a' }), /url.*there is no such key.*method, path, host/],
   [(kafka) => kafka.onRequest('redis', { key: 5 }), /key.*expected text or a RegExp/],
   [(kafka) => kafka.onRequest('postgres', /insert/), /expected an object with any of statement/],

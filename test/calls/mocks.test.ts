@@ -102,3 +102,17 @@ describe.for([
     expect(report).toMatchObject({ exhaustive: true, deterministic: true });
   });
 });
+
+test.for([
+  ['sinon', (save) => sinon.spy(save)],
+  ['Vitest', (save) => vi.fn(save)],
+])('what a spy of %s does is part of its call, so an app that looks first is not blamed', async ([, spyOn]) => {
+  const scenario = async (kafka) => {
+    const rows = new Set();
+    const save = spyOn((key) => rows.add(key));
+    await kafka.topic('orders').append({ key: 'a', value: 1 });
+    kafka.run(consuming((key) => rows.has(key) || save(key)));
+    await expect(kafka.topic('orders')).toBeDeliveredExactlyOnce(save);
+  };
+  expect(await explore(scenario, { topics: TOPICS, faults: ['crash'] })).toMatchObject({ exhaustive: true });
+});

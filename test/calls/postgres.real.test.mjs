@@ -5,7 +5,8 @@ import postgresJs from 'postgres';
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { installDependencies } from '../../scripts/setup/npm.mjs';
 import { authorityCertificate } from '../../src/intercept/net/tls/authority.js';
-import { cluster, never, sleep } from '../api/support/cluster.js';
+import '../../matchers/runners/vitest.mjs';
+import { cluster, copier, never, sleep } from '../api/support/cluster.js';
 import { byteByByte, callsIn, settled } from './support/calls.js';
 import { startPostgres } from './support/servers.js';
 
@@ -319,4 +320,30 @@ test('a transaction that the test has begun outlasts an app that crashes in it',
   await crash.reached();
   await client.query('COMMIT');
   expect(await ids()).toEqual(['a', 'b']);
+});
+
+test("a session that is idle in a transaction is ended by the cluster's clock, which frees its locks", async () => {
+  const kafka = await cluster(OPTIONS);
+  const lock = (client) => client.query('BEGIN').then(() => client.query('LOCK invoices'));
+  const holder = kafka.run(async () => {
+    const client = await connected({ idle_in_transaction_session_timeout: 90_000 });
+    await lock(client);
+    return new Promise((resolve) => client.on('error', ({ code }) => resolve(code)));
+  });
+  const waiter = kafka.run(async () => {
+    await sleep(1000).then(async () => lock(await connected()));
+    return Math.floor(Date.now() / 1000);
+  });
+  expect([await waiter.result(), await holder.result()]).toEqual([90, '25P03']);
+});
+
+test('the lifetime of a connection that a record has led to keeps no matcher waiting', async () => {
+  const kafka = await cluster({ ...OPTIONS, topics: { orders: {}, invoices: {} } });
+  await kafka.topic('orders').append({ key: 'a', value: 1 });
+  kafka.run((context) => {
+    const sql = postgresJs(server.url, { max_lifetime: 1800 });
+    return copier((key) => sql`INSERT INTO invoices VALUES (${key})`)(context);
+  });
+  await expect(kafka.topic('orders')).toBeDeliveredExactlyOnce(ids);
+  expect(kafka.clock.now()).toBeLessThan(600_000);
 });

@@ -141,6 +141,27 @@ describe('kafka.redis()', () => {
   });
 });
 
+test('settings, functions and large objects do not reach the next cluster', async () => {
+  const schema = "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET work_mem = 100', current_database()); END $$";
+  const run = () =>
+    inCluster(async (kafka) => {
+      const [{ query }, { call }] = [await kafka.postgres({ schema }), await kafka.redis()];
+      const found = [
+        await query(
+          'SELECT setconfig FROM pg_db_role_setting, pg_database WHERE oid = setdatabase AND datname = current_database()',
+        ),
+        await query('TABLE pg_largeobject_metadata'),
+        await call('CONFIG', 'GET', 'notify-keyspace-events'),
+      ];
+      await query(`${schema.replace('100', '200')}; SELECT lo_create(0)`);
+      await call('CONFIG', 'SET', 'notify-keyspace-events', 'Ex');
+      await call('FUNCTION', 'LOAD', "#!lua name=shop\nredis.register_function('one', function() return 1 end)");
+      return found;
+    });
+  const fresh = [[{ setconfig: ['work_mem=100'] }], [], ['notify-keyspace-events', '']];
+  expect([await run(), await run()]).toEqual([fresh, fresh]);
+});
+
 describe('in a process of its own', () => {
   const run = (code, env) =>
     new Promise((resolve) => {

@@ -220,3 +220,17 @@ test('what is no exchange of commands and replies passes unharmed', async () => 
   });
   expect([await app.result(), await keys()]).toEqual(['+OK\r\n+OK\r\n+OK\r\n', ['inline']]);
 });
+
+test("on a provided server, a key's expiry is told at its moment", async () => {
+  const kafka = await cluster({ ...OPTIONS, now: 1_800_000_000_000 });
+  const { url } = await kafka.redis();
+  const app = kafka.run(async () => {
+    const [client, subscriber] = [new Redis(url), new Redis(url)];
+    await client.config('SET', 'notify-keyspace-events', 'Ex');
+    await subscriber.subscribe('__keyevent@0__:expired');
+    await client.set('a', '1', 'EX', 30);
+    setInterval(() => {}, 7000);
+    return new Promise((resolve) => subscriber.on('message', (_channel, key) => resolve([key, seconds() % 1000])));
+  });
+  expect(await app.result()).toEqual(['a', 30]);
+});

@@ -1,10 +1,9 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import '../../matchers/runners/vitest.mjs';
-import { crashPoint, ExplorationError, explore } from '../../src/index.js';
+import { crashPoint, ExplorationError, explore as exploreAll } from '../../src/index.js';
 import { copier, kafkajs, keysOf, sleep } from '../api/support/cluster.js';
+import { failureOf, TOPICS } from './support/scenarios.js';
 
-const TOPICS = { orders: {}, invoices: {} };
-const EVERY_FAULT = ['crash', 'pause', 'lost-response', 'error', 'rebalance', 'broker-crash'];
+const explore = (scenario, options) => exploreAll(scenario, { faults: ['crash'], ...options });
 
 const delivering = (app, matcher) => async (kafka) => {
   await kafka.topic('orders').append([{ key: 'a', value: 1 }]);
@@ -13,12 +12,6 @@ const delivering = (app, matcher) => async (kafka) => {
 };
 const exactlyOnce = delivering(copier(), 'toBeDeliveredExactlyOnce');
 const atLeastOnce = delivering(copier(), 'toBeDeliveredAtLeastOnce');
-
-const failureOf = (exploration) =>
-  exploration.then(
-    () => expect.unreachable('it passed'),
-    (error) => error,
-  );
 
 /** Passes the same crash point three times, and fails once it has been started `starts` times. */
 const fragile = (starts) => async (kafka) => {
@@ -37,7 +30,7 @@ describe('a failure', () => {
     expect(error).toBeInstanceOf(ExplorationError);
     const [failure] = error.report.failures;
     expect(failure.faults).toEqual(['billing crashed after Produce to invoices, before OffsetCommit for billing']);
-    expect(failure.replay).toMatch(/^kd1:[\da-f]{18}:0:\d+:crash,billing,before,OffsetCommit,1$/);
+    expect(failure.replay).toMatch(/^kd2:[\da-f]{18}:0:\d+:crash,billing,before,OffsetCommit,1$/);
     expect(error.message).toContain(`The scenario fails when ${failure.faults[0]}.`);
     expect(error.message).toMatch(/Timeline:[\s\S]*Produce invoices\[0\] key=a -> offset 1/);
     expect(error.message).toContain(`KAFKA_DOUBLE_REPLAY=${failure.replay}`);
@@ -131,13 +124,12 @@ describe('a failure', () => {
     );
   });
 
-  test('is found at every phase, with `all`', async () => {
+  test('is found at each phase that differs, with `all`', async () => {
     const { report } = await failureOf(explore(exactlyOnce, { topics: TOPICS, all: true }));
     expect(report.exhaustive).toBe(true);
     expect(report.failures.map(({ replay }) => replay.split(':').at(-1))).toEqual([
       'crash,billing,before,OffsetCommit,1',
       'crash,billing,after,Produce,1',
-      'crash,billing,answered,Produce,1',
     ]);
   });
 
@@ -175,6 +167,7 @@ describe('depth', () => {
       deterministic: true,
       caveats: [],
       failures: [],
+      findings: [],
     });
     const { report } = await failureOf(explore(fragile(3), { depth: 3 }));
     expect(report.failures[0].faults).toEqual(Array(2).fill("app crashed at crashPoint('step')"));
@@ -183,10 +176,7 @@ describe('depth', () => {
   test('shrinks a sampled failure to the faults that matter', async () => {
     const scenario = async (kafka) => {
       let starts = 0;
-      const harmless = kafka.run(async () => {
-        for (let step = 0; step < 20; step++) await crashPoint('step');
-      });
-      await harmless.result();
+      for (let step = 0; step < 20; step++) await kafka.run(() => crashPoint('step')).result();
       await kafka.run(() => ++starts && crashPoint('weak'), { name: 'weak' }).result();
       expect(starts).toBe(1);
     };
@@ -206,26 +196,9 @@ describe('depth', () => {
 
 describe('a sound app', () => {
   test('passes every fault at every point', async () => {
-    const report = await explore(atLeastOnce, { topics: TOPICS, faults: EVERY_FAULT });
+    const report = await exploreAll(atLeastOnce, { topics: TOPICS });
     expect(report).toMatchObject({ exhaustive: true, deterministic: true, failures: [] });
     expect(report.runs).toBeGreaterThan(80);
-  });
-
-  test('is restarted when it exits with an error, and left alone when it ends cleanly', async () => {
-    const scenario = (onCrash) => async (kafka) => {
-      kafka.run(async ({ brokers }) => {
-        const consumer = kafkajs(brokers).consumer({ groupId: 'billing' });
-        consumer.on(consumer.events.CRASH, onCrash);
-        await consumer.subscribe({ topics: ['orders'] });
-        await consumer.run({ eachMessage() {} });
-      });
-      await kafka.group('billing').ready();
-    };
-    // kafkajs gives up for good when its only broker does not name the coordinator.
-    const options = { topics: TOPICS, replay: 'kd1:abc123:0::lost-response,app,after,FindCoordinator,1' };
-    const [silent, exiting] = [() => {}, ({ payload }) => payload.restart || process.exit(1)];
-    expect((await failureOf(explore(scenario(silent), options))).message).toMatch(/Now:\s+app exited/);
-    expect(await explore(scenario(exiting), options)).toMatchObject({ runs: 1, failures: [] });
   });
 
   test('is restarted after a crash, where it is a child that takes a moment to die', async () => {
@@ -262,11 +235,8 @@ describe('the report', () => {
     const sampled = async (seed) => {
       const stops = [];
       const scenario = async (kafka) => {
-        const app = kafka.run(async () => {
-          for (let step = 0; step < 30; step++) await crashPoint('step');
-        });
-        await app.result();
-        stops.push(kafka.history().length);
+        await Promise.all(Array.from({ length: 30 }, () => kafka.run(() => crashPoint('step')).result()));
+        stops.push(kafka.history().find(({ type }) => type === 'fault')?.process);
       };
       return { report: await explore(scenario, { maxRuns: 7, seed }), stops };
     };
@@ -278,16 +248,6 @@ describe('the report', () => {
     });
     expect((await sampled(1)).stops).toEqual(stops);
     expect((await sampled(2)).stops).not.toEqual(stops);
-  });
-
-  test('is not exhaustive for a scenario that differs between runs', async () => {
-    let run = 0;
-    const report = await explore(async (kafka) => {
-      const name = `point ${run++}`;
-      await kafka.run(() => crashPoint(name)).result();
-    });
-    expect(report).toMatchObject({ exhaustive: false, deterministic: false });
-    expect(report.caveats.join('\n')).toMatch(/Two undisturbed runs differed[\s\S]*1 run missed a planned point/);
   });
 
   test('counts no heartbeat and no empty fetch as a point', async () => {

@@ -5,7 +5,7 @@ import { crashPoint, explore } from '../../src/index.js';
 vi.mock('../../src/api/start-kafka.js', { spy: true });
 beforeEach(() => void startCluster.mockClear());
 
-const OPTIONS = { seed: 1, now: 1_800_000_000_000 };
+const OPTIONS = { faults: ['crash'], seed: 1, now: 1_800_000_000_000 };
 const idSeeds = () => startCluster.mock.calls.map(([, { idSeed }]) => idSeed);
 
 async function failsOnRestart(kafka) {

@@ -5,6 +5,8 @@ import { formatToken, parseToken } from '../../src/explore/token.js';
 // Users keep tokens. This one was printed by format 1, and must always read the same.
 const FORMAT_1 =
   'kd1:3fa9c2:-7:1893456000000:crash,billing,before,OffsetCommit,2+error,my%20app%2C%20v2,after,Produce,1,REQUEST_TIMED_OUT+pause,billing,at,paid%3A%20%27card%27,13';
+const FORMAT_2 =
+  'kd2:3fa9c200b7e41d9c05:0:1893456000000:reorder,billing,after,Fetch,1,first+outage,billing,before,postgres.INSERT,2:my%20job+billing,a%2Cb';
 const WITH_ID_SEED = 'kd1:3fa9c200b7e41d9c05:-7::crash,billing,before,OffsetCommit,2';
 
 describe('a replay token', () => {
@@ -42,6 +44,22 @@ describe('a replay token', () => {
     expect(formatToken(replay)).toBe(WITH_ID_SEED);
   });
 
+  test('of format 2 reads as it was written', () => {
+    const replay = parseToken(FORMAT_2, 'replay');
+    expect(replay).toEqual({
+      exploration: '3fa9c2',
+      idSeed: '00b7e41d9c05',
+      seed: 0,
+      now: Date.UTC(2030, 0, 1),
+      schedule: [
+        { kind: 'reorder', process: 'billing', phase: 'after', name: 'Fetch', occurrence: 1, variant: 'first' },
+        { kind: 'outage', process: 'billing', phase: 'before', name: 'postgres.INSERT', occurrence: 2 },
+      ],
+      exemptions: [{ process: 'my job' }, { process: 'billing', group: 'a,b' }],
+    });
+    expect(formatToken(replay)).toBe(FORMAT_2);
+  });
+
   test('names a call, with the error of its protocol', () => {
     const faults = ['postgres.COMMIT,1,40001', 'http.POST,2,503', 'redis.SET,1,READONLY', 'mysql.INSERT,1,ECONNRESET'];
     const token = `kd1:3fa9c2:0::${faults.map((fault) => `error,app,before,${fault}`).join('+')}`;
@@ -71,7 +89,11 @@ describe('a replay token', () => {
   test.for([
     ['nonsense', 'is not a replay token'],
     [42, 'is not a replay token'],
-    ['kd2:abc:0::none', 'has format 2, and this release reads 1'],
+    ['kd3:abc:0::none', 'has format 3, and this release reads up to 2'],
+    ['kd1:abc:0::none:job', 'is damaged'],
+    ['kd2:abc:0::none:job,', 'is damaged'],
+    ['kd2:abc:0::reorder,app,before,Produce,1', 'is damaged'],
+    ['kd2:abc:0::crash,app,before,Produce,1,late', 'is damaged'],
     [FORMAT_1.slice(0, 50), 'is damaged'],
     ['kd1:abc:0::explode,app,before,Produce,1', 'is damaged'],
     ['kd1:abc:0::crash,app,before,Prodce,1', 'is damaged'],

@@ -8,6 +8,7 @@ export const connect = (brokers: string[]) => new Kafka({ brokers, logLevel: log
 export async function startBilling(brokers: string[], { fromBeginning = true } = {}) {
   const client = connect(brokers);
   const [producer, consumer] = [client.producer(), client.consumer({ groupId: 'billing' })];
+  consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1));
   await producer.connect();
   await consumer.subscribe({ topics: ['orders'], fromBeginning });
   await consumer.run({

@@ -21,6 +21,7 @@ export interface Context {
   readonly obstacles: Obstacles;
 }
 
+/** Call it before any client connects, since it watches their traffic. */
 export function createContext(runtime: Runtime): Context {
   const admin = new Admin(runtime);
   const fetches = new FetchWatcher();

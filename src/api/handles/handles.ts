@@ -1,7 +1,6 @@
 import type { WaitOptions } from '../../sim/waits/wait-options.js';
-import type { Runtime } from '../runtime.js';
 import { checkKeys, invalid, WAIT_OPTION_KEYS } from './arguments.js';
-import { createContext } from './context.js';
+import type { Context } from './context.js';
 import { Group } from './groups/group.js';
 import { Broker } from './machines/broker.js';
 import { Controller } from './machines/controller.js';
@@ -25,10 +24,8 @@ export interface Handles {
   settle(options?: WaitOptions): Promise<void>;
 }
 
-/** Call it before any client connects, since it watches their traffic. */
-export function createHandles(runtime: Runtime): Handles {
-  const context = createContext(runtime);
-  const { admin } = context;
+export function createHandles(context: Context): Handles {
+  const { admin, runtime } = context;
   const brokers = new Map<number, Broker>();
   return {
     topic: (name, codecs) => new Topic(context, name, codecs),

@@ -5,12 +5,18 @@ import { pageScript } from './page-script.js';
 import { PAGE_STYLE, ROW_HEIGHT_PX } from './page-style.js';
 import { pageViews } from './page-views.js';
 
-const allow = (source: string) => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+export const allow = (source: string) => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+
+/** All the code and style of a timeline, which a policy allows by their hashes. */
+export function timelineSources(): { script: string; style: string } {
+  // A browser hashes the script after it has made every line end in LF.
+  const script = `(${pageScript})(window, ${pageViews}, ${ROW_HEIGHT_PX});`.replace(/\r\n?/g, '\n');
+  return { script, style: PAGE_STYLE };
+}
 
 /** One file that needs nothing else, and whose policy lets it load nothing and run no script but its own. */
 export function htmlTimeline(recording: Recording): string {
-  // A browser hashes the script after it has made every line end in LF.
-  const script = `(${pageScript})(window, ${pageViews}, ${ROW_HEIGHT_PX});`.replace(/\r\n?/g, '\n');
+  const { script } = timelineSources();
   const policy = `default-src 'none'; script-src ${allow(script)}; style-src ${allow(PAGE_STYLE)}; base-uri 'none'; form-action 'none'`;
   // Users' text is in here alone. Without a "<" it cannot end its element.
   const data = JSON.stringify(toPageData(recording)).replaceAll('<', '\\u003c');

@@ -1,4 +1,5 @@
 import { type Caller, connectionReset, type Splice, type SpliceListener } from '../../sim/net/call-tap.js';
+import { callSite, type Site } from '../../sim/node/call-sites.js';
 import { outsideProcesses } from '../../sim/node/current-process.js';
 import { oncePerThread } from '../../sim/node/host-realm.js';
 import { Awaited } from '../../sim/processes/awaited.js';
@@ -25,6 +26,7 @@ interface Waiting {
   readonly request: Request;
   readonly rest: Buffer[];
   readonly caller: Caller | undefined;
+  readonly site: Site | undefined;
 }
 
 /** A client's connection to a real server. It takes one request at a time through the pipeline of the caller's cluster. */
@@ -39,6 +41,7 @@ export class Connection implements SpliceListener, ExchangeHost {
   /** Takes the rest of the request that began last. */
   private takeRest: (bytes: Buffer) => void = () => {};
   private writer: Caller | undefined;
+  private site: Site | undefined;
   /** The last process to use it, for as long as that one's cluster runs. */
   private user: { readonly caller: Caller; readonly gateway: Gateway; readonly awaited: Awaited } | undefined;
   /** What the server has sent before the client's first write. Absent from then on. */
@@ -102,6 +105,7 @@ export class Connection implements SpliceListener, ExchangeHost {
     if (this.phase !== 'open') return;
     if (caller?.isAlive) this.usedBy(caller);
     this.writer = caller;
+    this.site = callSite();
     this.endTail?.();
     if (this.greeting) this.line.protocol = recognise(bytes, this.greeting, this.line) ?? this.line.protocol;
     this.greeting = undefined;
@@ -221,7 +225,7 @@ export class Connection implements SpliceListener, ExchangeHost {
 
   private requested(request: Request): void {
     if (request.isUrgent) return void this.line.pass(() => request);
-    this.waiting.push({ request, rest: [], caller: this.writer });
+    this.waiting.push({ request, rest: [], caller: this.writer, site: this.site });
     this.soon();
   }
 
@@ -251,9 +255,9 @@ export class Connection implements SpliceListener, ExchangeHost {
     return state === 'parked' && this.phase === 'ending' && !this.splice.isLocal;
   }
 
-  private begin({ request, rest, caller }: Waiting): void {
+  private begin({ request, rest, caller, site }: Waiting): void {
     if (caller && !gatewayOf(caller).isClosed && (caller.isAlive || !this.splice.isBorrowed)) {
-      const exchange = new Exchange(request, caller, this);
+      const exchange = new Exchange(request, caller, site, this);
       this.refusals = 0;
       this.current = exchange;
       this.takeRest = (bytes) => exchange.continued(bytes);

@@ -1,4 +1,5 @@
 import type { Caller, Splice } from '../../sim/net/call-tap.js';
+import type { Site } from '../../sim/node/call-sites.js';
 import { Awaited } from '../../sim/processes/awaited.js';
 import type { Hold, Release } from '../../sim/time/holds.js';
 import type { Failure } from '../operation.js';
@@ -43,6 +44,7 @@ export class Exchange implements Transport<Answer> {
   constructor(
     private readonly request: Request,
     readonly caller: Caller,
+    readonly site: Site | undefined,
     private readonly host: ExchangeHost,
   ) {
     this.gateway = gatewayOf(caller);

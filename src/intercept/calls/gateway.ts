@@ -63,8 +63,9 @@ export class Gateway {
   run<R extends Result>(call: Call, caller: Caller, { kind, address }: Destination, transport: Transport<R>): void {
     const { history, pipeline, clock } = this.host;
     const repeats = this.repeatsOf(caller);
-    const isPoll = repeats.isRepeat(call, clock.now(), caller.hasWorkInHand);
-    const operation = new CallOperation(call, caller, isPoll, transport);
+    const role = repeats.roleOf(call, clock.now(), caller.hasWorkInHand);
+    const operation = new CallOperation(call, caller, role, transport, address);
+    const isPoll = operation.isRoutine;
     const { protocol, label, writes, statement } = call;
     const server = this.servers.nameOf(kind, call.host, address);
     const event = { type: 'call', call: ++this.calls, process: caller.name, protocol, server, label, writes } as const;

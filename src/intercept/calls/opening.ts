@@ -20,6 +20,7 @@ export class Opening {
       const endCalling = gateway.noteCalling(caller);
       const conclude = (tell?: () => void) => () => {
         endCalling();
+        if (tell && gateway.servers.at(splice.address).isRefusing) return splice.endToClient(refusal(splice.address));
         // HTTP/2 takes the connection over as it opens, and must find the server's first frames there.
         if (!splice.isListenedTo) hear();
         done(this);
@@ -35,4 +36,8 @@ export class Opening {
   end(tell?: () => void): void {
     this.resolve(tell);
   }
+}
+
+function refusal(address: string): Error {
+  return Object.assign(new Error(`connect ECONNREFUSED ${address}`), { code: 'ECONNREFUSED', syscall: 'connect' });
 }

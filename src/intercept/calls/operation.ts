@@ -1,7 +1,9 @@
 import type { Caller } from '../../sim/net/call-tap.js';
+import type { Site } from '../../sim/node/call-sites.js';
 import { type Actor, type Failure, type Interception, isSameActor, type Operation, type Phase } from '../operation.js';
 import { type Call, DROPPED, type Result } from './call.js';
 import { checkCallError } from './errors.js';
+import type { Role } from './repeats.js';
 
 /** How a call reaches its server, and its answer the caller. */
 export interface Transport<R extends Result = Result> {
@@ -10,6 +12,7 @@ export interface Transport<R extends Result = Result> {
   readonly isBorrowed: boolean;
   /** Whether the server is at work on it, and the caller is waiting. */
   readonly isAwaited: boolean;
+  readonly site: Site | undefined;
   /** `applied` gets nothing where no answer came. */
   apply(applied: (result: R | undefined) => void): void;
   /** Makes an error's answer. `real` is the server's, where it has applied the call. */
@@ -27,16 +30,21 @@ export class CallOperation implements Operation<Result> {
   readonly isLookup = false;
   readonly isCall = true;
   readonly sender: Actor;
+  readonly isRoutine: boolean;
+  readonly mayBeWork: boolean;
   /** Set once it is known that its answer told the process something. */
   isNews = false;
 
   constructor(
     readonly call: Call,
     readonly owner: Caller,
-    readonly isRoutine: boolean,
+    role: Role,
     readonly transport: Transport,
+    readonly endpoint: string,
   ) {
     this.sender = { process: owner.name };
+    this.isRoutine = role !== 'work';
+    this.mayBeWork = role === 'assumed';
   }
 
   get protocol(): string {
@@ -49,6 +57,14 @@ export class CallOperation implements Operation<Result> {
 
   get label(): string {
     return this.call.label;
+  }
+
+  get shape(): string {
+    return this.call.statement ?? this.call.label;
+  }
+
+  get site(): Site | undefined {
+    return this.transport.site;
   }
 
   get description(): string {

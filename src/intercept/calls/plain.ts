@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { EMPTY } from './byte-stream.js';
 import type { Call } from './call.js';
+import { digestOf } from './digest.js';
 import type { Expectation, Line, Protocol } from './protocol.js';
 
 /** Any protocol in which a write is followed by a read. The first bytes that come back count as the answer. */
@@ -36,10 +36,6 @@ export class PlainProtocol implements Protocol {
   rest(): Buffer {
     return EMPTY;
   }
-}
-
-export function digestOf(bytes: Buffer | string): string {
-  return createHash('sha1').update(bytes).digest('base64');
 }
 
 function plainCall(bytes: Buffer): Call {

@@ -23,6 +23,8 @@ export type Expectation = 'owed' | 'possible' | 'none';
 /** What a protocol makes of the bytes that it is given, and its way to the server. */
 export interface Line {
   readonly isFree: boolean;
+  /** Resolves once the server has closed its end. */
+  readonly closing: Promise<void>;
   /** Set where the server is a simulated process. */
   readonly isLocal: boolean;
   requested(request: Request): void;

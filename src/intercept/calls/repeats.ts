@@ -1,11 +1,16 @@
 import type { Call, Result } from './call.js';
 
 /** A call is a poll once it has come round this often with nothing new in between. */
-const ROUNDS = 2;
+const ROUNDS = 10;
+/** What a round counts. A write with other values may be work that is paced, so it takes longer to pass for a poll. */
+const WEIGHT = { alike: 5, otherWrite: 1 };
 /** A process that has made no call for this long has slept. */
 const SLEEP_MS = 5;
 /** Past this many shapes the app makes them up as it goes, and the oldest are forgotten. */
 const MOST_SHAPES = 1000;
+
+/** `assumed` is a poll that writes other values each time, as a heartbeat with a counter does, and as paced work does. */
+export type Role = 'work' | 'poll' | 'assumed';
 
 interface Shape {
   rounds: number;
@@ -25,19 +30,22 @@ export class Repeats {
   private sleeps = 0;
   private lastAt = 0;
 
-  /** `hasWork`: it has records or a request in hand, so only a call that is the same in every byte is a repeat. */
-  isRepeat({ protocol, shape: text, content }: Call, now: number, hasWork: boolean): boolean {
+  /** `hasWork`: it has records or a request in hand, so only a call that is the same but for its times is a repeat. */
+  roleOf({ protocol, shape: text, content, writes }: Call, now: number, hasWork: boolean): Role {
     const key = `${protocol} ${text}`;
     if (now - this.lastAt >= SLEEP_MS) this.sleeps++;
     this.lastAt = now;
     const { sleeps } = this;
     const shape = this.shapes.get(key) ?? { rounds: 0, sleeps, content: '', outcomes: new Set<string>() };
-    if (shape.content === content || (!hasWork && shape.sleeps !== sleeps)) shape.rounds++;
-    else if (hasWork) shape.rounds = 0;
+    const [isAlike, hasSlept] = [shape.content === content, shape.sleeps !== sleeps];
+    // Each record may well add to one counter.
+    if (hasWork) shape.rounds = isAlike && (hasSlept || !writes) ? shape.rounds + WEIGHT.alike : 0;
+    else if (isAlike || hasSlept) shape.rounds += isAlike || !writes ? WEIGHT.alike : WEIGHT.otherWrite;
     Object.assign(shape, { sleeps, content });
     this.shapes.set(key, shape);
     if (this.shapes.size > MOST_SHAPES) this.shapes.delete(this.shapes.keys().next().value as string);
-    return shape.rounds >= ROUNDS;
+    if (shape.rounds < ROUNDS) return 'work';
+    return writes && !isAlike ? 'assumed' : 'poll';
   }
 
   /** Whether no call of its shape has had such a result, or it brings other work. What follows news is work again. */

@@ -3,11 +3,12 @@ import { printable } from '../../history/words.js';
 const LONGEST_NAME = 80;
 const UUID = /^(\w+[-_])?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SECRET_WORD = /token|secret|passw|session|sess\b|auth|bearer|api[-_]?key|jwt|otp|webhook/i;
-const PART = /[^/:]+/g;
+const PART = /[^/:;=]+/g;
 
 /** Long, and with a run of characters that no word has. */
 function looksLikeToken(part: string): boolean {
-  return part.length >= 20 && !UUID.test(part) && /\d.*\d|[a-z][A-Z]{2}/.test(part) && /[a-z\d]{12}/i.test(part);
+  const isNoWord = (run: string) => run.length >= 24 || /\d.*\d|[a-z][A-Z]{2}/.test(run);
+  return part.length >= 20 && !UUID.test(part) && (part.match(/[a-z\d]{12,}/gi) ?? []).some(isNoWord);
 }
 
 /** A path or a key, fit for a history. A part that looks like a token, or follows a word for one, is left out. */

@@ -1,4 +1,5 @@
 import type { Timer } from '../../base/clock.js';
+import type { Splice } from '../../sim/net/call-tap.js';
 import { onNextTurn } from '../../sim/time/real-time.js';
 import type { Protocol } from './protocol.js';
 
@@ -24,6 +25,8 @@ export interface ServerHost {
 /** A connection, as the others to its server see it. */
 export interface Peer {
   readonly protocol: Protocol;
+  readonly splice: Pick<Splice, 'isBorrowed'>;
+  cut(): void;
 }
 
 /** One server, as one cluster's processes use it. */
@@ -32,6 +35,8 @@ export class Server {
   readonly peers = new Set<Peer>();
   /** Set once its own clock has turned out to matter. */
   keepsRealTime = false;
+  /** Set while processes cannot connect to it. */
+  isRefusing = false;
   private readonly states = new Map<object, { close?(): void }>();
 
   constructor(
@@ -68,6 +73,11 @@ export class Server {
   settleSoon(): void {
     if ([...this.peers].some(({ protocol }) => protocol.mayPush && protocol.settle))
       this.host.soon(() => this.settle());
+  }
+
+  setRefusing(isRefusing: boolean): void {
+    this.isRefusing = isRefusing;
+    for (const peer of isRefusing ? [...this.peers] : []) if (!peer.splice.isBorrowed) peer.cut();
   }
 
   keepRealTime(cause: string, remedy: string): void {

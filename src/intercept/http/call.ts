@@ -1,5 +1,5 @@
 import type { Call, Result, SeenHttpCall } from '../calls/call.js';
-import { digestOf } from '../calls/plain.js';
+import { contentOf } from '../calls/digest.js';
 import { withoutIds, withoutSecrets } from '../calls/secrets.js';
 import { GRPC_CODES, TRANSIENT_GRPC_CODES, TRANSIENT_STATUSES } from './errors.js';
 
@@ -23,9 +23,17 @@ export function httpCall({ method, path: target, host: authority, headers }: Htt
     protocol: 'http',
     verb: method,
     label: isGrpc ? `gRPC ${withoutSecrets(path.slice(1))}` : `${method} ${withoutSecrets(path || '/')}`,
-    shape: `${method} ${host} ${withoutIds(path)}`,
+    get shape() {
+      // Another branch of the app tends to send other headers or fields.
+      const fields = new Set(
+        body()
+          .toString('latin1', 0, 1000)
+          .match(/"[a-z_]+":/gi),
+      );
+      return `${method} ${host} ${withoutIds(path)} ${Object.keys(headers)} ${[...fields]}`;
+    },
     get content() {
-      return `${method} ${target} ${digestOf(body())}`;
+      return `${method} ${contentOf(target)} ${contentOf(body())}`;
     },
     writes: !SAFE_METHODS.includes(method),
     host,

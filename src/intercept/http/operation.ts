@@ -1,4 +1,5 @@
 import type { Owner } from '../../base/clock.js';
+import { siteOfBytes } from '../../sim/node/call-sites.js';
 import type { SeenHttpCall } from '../calls/call.js';
 import { type Actor, type Failure, type Interception, isSameActor, type Operation, type Phase } from '../operation.js';
 import { SAFE_METHODS } from './call.js';
@@ -8,6 +9,7 @@ import { TRANSIENT_STATUSES } from './errors.js';
 export abstract class HttpOperation<Answer extends { readonly status: number }> implements Operation<Answer> {
   readonly protocol = 'http';
   readonly server = undefined;
+  readonly site = siteOfBytes();
   readonly isRoutine = false;
   readonly isLookup = false;
   readonly isCall = true;

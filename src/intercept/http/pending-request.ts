@@ -1,4 +1,5 @@
 import type { Caller, PendingRequest, ResponseHead } from '../../sim/net/call-tap.js';
+import { callSite } from '../../sim/node/call-sites.js';
 import { Awaited } from '../../sim/processes/awaited.js';
 import type { Call, Result } from '../calls/call.js';
 import { PATIENCE_MS } from '../calls/call-queue.js';
@@ -23,6 +24,7 @@ export function runPendingRequest(request: PendingRequest, caller: Caller): void
 
 class RequestTransport implements Transport<Response> {
   readonly isBorrowed = false;
+  readonly site = callSite();
   private readonly awaited: Awaited;
 
   constructor(

@@ -7,6 +7,7 @@ import { errorCodesIn } from '../../history/parts.js';
 import type { Link } from '../../history/traffic.js';
 import { type ApiName, expectsResponse, type Request, type Response } from '../../kafka/protocol/apis.js';
 import type { ErrorName } from '../../kafka/protocol/error-codes.js';
+import { siteOfBytes } from '../../sim/node/call-sites.js';
 import { type Actor, type Interception, isSameActor, type Operation, type Phase } from '../operation.js';
 import { checkErrorName } from './failing/check-error.js';
 import { type Failure, failureObstacle } from './failing/error-answer.js';
@@ -29,6 +30,7 @@ interface KafkaFailure {
 /** A client's request to a broker. */
 export class KafkaOperation implements Operation<Response> {
   readonly protocol = 'kafka';
+  readonly site = siteOfBytes();
 
   constructor(
     readonly link: Link,
@@ -60,6 +62,10 @@ export class KafkaOperation implements Operation<Response> {
 
   get server(): Actor {
     return { broker: this.link.broker };
+  }
+
+  get endpoint(): string {
+    return `broker ${this.link.broker}`;
   }
 
   get owner(): Owner {

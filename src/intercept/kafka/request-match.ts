@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import { InvalidOptionError } from '../../base/errors.js';
+import { CALL_PROTOCOLS } from '../../base/events/call-events.js';
 import { nearest } from '../../base/nearest.js';
 import { API_NAMES, type Response } from '../../kafka/protocol/apis.js';
 import type { MatchHost } from '../rules/host.js';
@@ -11,7 +12,7 @@ import { SCOPE_KEYS, type Scope, scopeKeysOf, withTopicNames } from './parts/par
 /** Refuses an unknown API, and a match that none of its requests could meet. */
 export function checkRequestMatch(api: ApiSelector, match: unknown, host: MatchHost): Criteria {
   if (api !== '*' && !API_NAMES.includes(api)) {
-    const meant = typeof api === 'string' ? nearest(api, API_NAMES) : undefined;
+    const meant = typeof api === 'string' ? nearest(api, [...API_NAMES, ...CALL_PROTOCOLS]) : undefined;
     const hint = meant ? `Did you mean '${meant}'?` : "Name one, such as 'Produce'.";
     throw new InvalidOptionError('api', `Kafka has no API ${inspect(api)}. ${hint}`);
   }

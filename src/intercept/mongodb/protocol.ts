@@ -1,7 +1,7 @@
 import type { Timer } from '../../base/clock.js';
 import { ByteStream, type Parser } from '../calls/byte-stream.js';
 import type { Call } from '../calls/call.js';
-import { digestOf } from '../calls/plain.js';
+import { digestOf } from '../calls/digest.js';
 import type { Answer, Expectation, Line, Protocol, Request, Visit } from '../calls/protocol.js';
 import { withoutSecrets } from '../calls/secrets.js';
 

@@ -2,6 +2,7 @@ import type { Owner } from '../../base/clock.js';
 import { InvalidOptionError } from '../../base/errors.js';
 import type { Step, Steps } from '../../base/steps.js';
 import { printable } from '../../history/words.js';
+import { callSite } from '../../sim/node/call-sites.js';
 import { type Actor, isSameActor, type Operation } from '../operation.js';
 import type { Pipeline } from '../pipeline.js';
 import type { SeenPoint } from '../rules/types.js';
@@ -18,6 +19,7 @@ export abstract class PointOperation<Seen extends { readonly name: string }> imp
   readonly expectsAnswer = false;
   readonly isConnected = true;
   readonly isCall: boolean = false;
+  readonly site = callSite();
 
   constructor(
     readonly seen: Seen,

@@ -1,5 +1,5 @@
 import { ByteStream, join, type Parser } from '../calls/byte-stream.js';
-import { digestOf } from '../calls/plain.js';
+import { digestOf } from '../calls/digest.js';
 import type { Line } from '../calls/protocol.js';
 import { rowsOutcome } from '../sql/call.js';
 import { type Message, readMessage, sqlStateOf } from './messages.js';

@@ -2,6 +2,7 @@ import type { Answer, Expectation, Line, Protocol, Visit } from '../calls/protoc
 import { ShiftedTime } from '../calls/shifted-time.js';
 import type { Failure } from '../operation.js';
 import { failRequest } from './failures.js';
+import { IdleTimeout } from './idle-timeout.js';
 import { LockWait, type Sibling } from './locks.js';
 import { message } from './messages.js';
 import { isQuery, isStartUp, type PostgresRequest, Requests } from './requests.js';
@@ -20,6 +21,7 @@ export class PostgresProtocol implements Protocol, Sibling {
   readonly session: Session;
   lockWait: LockWait | undefined;
   private readonly requests: Requests;
+  private readonly idleTimeout: IdleTimeout;
   private isListening = false;
   private hasTimeout = false;
   /** The lead that was set in the open transaction, whose `now()` must not move. */
@@ -30,6 +32,7 @@ export class PostgresProtocol implements Protocol, Sibling {
   /** `written` is the first that it will be given. */
   constructor(line: Line, written: Buffer) {
     this.session = new Session(line);
+    this.idleTimeout = new IdleTimeout(this.session);
     this.requests = new Requests((request) => line.requested(request), !isStartUp(written));
   }
 
@@ -61,6 +64,7 @@ export class PostgresProtocol implements Protocol, Sibling {
     const { executed, call } = request;
     const { server } = visit;
     if (!executed) return visit.pass();
+    this.idleTimeout.cancel();
     if (call && !this.session.answers.status) this.isInTestsTransaction = (await this.session.learnState()) !== 'I';
     this.isListening ||= call?.statements.some(({ verb }) => verb === 'LISTEN') === true;
     this.hasTimeout ||= executed.some(({ statement }) => SETS_TIMEOUT.test(statement));
@@ -71,7 +75,9 @@ export class PostgresProtocol implements Protocol, Sibling {
     this.lockWait = new LockWait(this.session, visit, answering, () => server.sessions(PostgresProtocol), mayTimeOut);
     // Its question may occupy a listener, which must be free to be asked for the notifications that this causes.
     await this.lockWait.follow();
-    return answering;
+    const answer = await answering;
+    if (server.host.skipsTime && !this.isInTestsTransaction) await this.idleTimeout.start(request, server);
+    return answer;
   }
 
   settle(): Promise<boolean> | undefined {
@@ -89,6 +95,10 @@ export class PostgresProtocol implements Protocol, Sibling {
 
   async abandon(): Promise<void> {
     if (!this.isInTestsTransaction) await this.session.rollBack();
+  }
+
+  close(): void {
+    this.idleTimeout.cancel();
   }
 
   private async followClock({ executed = [], call }: PostgresRequest, { server }: Visit): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Timer } from '../../base/clock.js';
 import { afterRealTime } from '../../sim/time/real-time.js';
-import { digestOf } from '../calls/plain.js';
+import { digestOf } from '../calls/digest.js';
 import type { Answer, Visit } from '../calls/protocol.js';
 import { type Command, redisResult } from './commands.js';
 import type { Session, Words } from './session.js';

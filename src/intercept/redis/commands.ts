@@ -1,12 +1,13 @@
 import { listOf } from '../../history/words.js';
 import type { Call, Result } from '../calls/call.js';
-import { digestOf } from '../calls/plain.js';
+import { contentOf } from '../calls/digest.js';
 import { withoutIds, withoutSecrets } from '../calls/secrets.js';
 import { type Reply, ReplyError } from './resp.js';
 
 /** They set a connection up or keep it going. */
 const SETS_UP =
   'AUTH HELLO SELECT CLIENT INFO PING ECHO QUIT COMMAND CONFIG CLUSTER READONLY READWRITE RESET SCRIPT'.split(' ');
+const SPACE = Buffer.from(' ');
 const SCRIPTS = ['EVAL', 'EVALSHA', 'FCALL'];
 /** Their first word is a channel. */
 const ON_CHANNEL = /^[PS]?(PUBLISH|(UN)?SUBSCRIBE)$/;
@@ -26,8 +27,9 @@ export function describeCommand([first, ...args]: readonly Buffer[]): Command {
   const table: typeof import('@ioredis/commands') = require('@ioredis/commands');
   const name = String(first).toUpperCase();
   const key = name.toLowerCase();
-  // A module's commands have their key first.
-  if (!table.exists(key)) return { name, args, keys: args.slice(0, 1), writes: true, needsPrimary: false };
+  // A module's commands have a dot, and their key first. What any other is given may be a secret.
+  if (!table.exists(key))
+    return { name, args, keys: name.includes('.') ? args.slice(0, 1) : [], writes: true, needsPrimary: false };
   const needsPrimary = table.hasFlag(key, 'write') || SCRIPTS.includes(name);
   const keys = table.getKeyIndexes(key, args.map(String)).flatMap((index) => args[index] ?? []);
   return { name, args, keys, writes: needsPrimary || name.endsWith('PUBLISH'), needsPrimary };
@@ -44,7 +46,7 @@ export function redisCall(command: Command, queued: readonly Command[] = []): Ca
     verb: command.name.replace(/^EVALSHA/, 'EVAL').replace(/\W/g, '_'),
     label: queued.length > 0 ? `MULTI ${labels}` : labels,
     shape: withoutIds(labels.replaceAll(' ', '/')),
-    content: digestOf(Buffer.concat(commands.flatMap(({ args }) => args))),
+    content: contentOf(Buffer.concat(commands.flatMap(({ args }) => args.flatMap((arg) => [arg, SPACE])))),
     writes: commands.some(({ writes }) => writes),
     seen: () =>
       [...queued, command].map(({ name, keys, args }) => ({

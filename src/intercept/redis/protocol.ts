@@ -5,7 +5,9 @@ import { ShiftedTime } from '../calls/shifted-time.js';
 import type { Failure } from '../operation.js';
 import { BlockingRead, blockingTimeoutMs } from './blocking-read.js';
 import { type Command, describeCommand, redisCall } from './commands.js';
+import { Expiries } from './expiries.js';
 import { type Connections, Lifetimes } from './lifetimes.js';
+import { relianceOnClock } from './own-clock.js';
 import { readCommand } from './resp.js';
 import { type RedisRequest, Session } from './session.js';
 
@@ -16,7 +18,6 @@ const MESSAGES: Readonly<Record<string, string>> = {
 };
 /** After these, replies no longer follow commands one by one. */
 const ENDS_TURNS = /^(MONITOR|P?SYNC|CLIENT REPLY)\b/i;
-const READS_CLOCK = /call\(\s*["']time["']/i;
 
 /** RESP2 and RESP3. Each command of a pipeline is a request, and a transaction is the EXEC that applies it. */
 export class RedisProtocol implements Protocol {
@@ -61,10 +62,9 @@ export class RedisProtocol implements Protocol {
     if (!command || (session.isInMulti && !queued)) return visit.pass();
     const timeoutMs = blockingTimeoutMs(command);
     if (timeoutMs !== undefined && timeoutMs >= 0) return this.readBlocking(command, timeoutMs, visit);
-    if (!server.state(ShiftedTime).isNeeded) return visit.pass();
-    const readsClock =
-      /^(EVAL|SCRIPT)/.test(command.name) && command.args.slice(0, 2).some((arg) => READS_CLOCK.test(String(arg)));
-    if (readsClock) server.keepRealTime("A script reads Redis's clock", 'kafka.redis()');
+    if (!server.state(ShiftedTime).isNeeded) return this.passOnClock(queued ?? [command], visit);
+    const reliance = relianceOnClock(command);
+    if (reliance) server.keepRealTime(reliance, 'kafka.redis()');
     const [lifetimes, connections] = [server.state(Lifetimes), connectionsTo(server)];
     if (session.isUsable) await lifetimes.shorten(command.keys, session, connections);
     const sentAt = server.host.realNow();
@@ -95,6 +95,15 @@ export class RedisProtocol implements Protocol {
 
   close(): void {
     this.blocked?.end(undefined);
+  }
+
+  /** For a server whose clock is the cluster's. */
+  private async passOnClock(commands: readonly Command[], { server, pass }: Visit): Promise<Answer | undefined> {
+    const [answer, connections] = [await pass(), connectionsTo(server)];
+    const isHeard = server.host.skipsTime && connections.all().some((session) => session.hearsOfKeys);
+    const keys = commands.flatMap((command) => (command.writes ? command.keys : []));
+    if (isHeard && this.session.isUsable) await server.state(Expiries).follow(keys, this.session, connections);
+    return answer;
   }
 
   private async readBlocking(command: Command, timeoutMs: number, visit: Visit): Promise<Answer | undefined> {

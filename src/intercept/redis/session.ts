@@ -1,5 +1,5 @@
 import { ByteStream, join, type Parser } from '../calls/byte-stream.js';
-import { digestOf } from '../calls/plain.js';
+import { digestOf } from '../calls/digest.js';
 import type { Answer, Line, Request } from '../calls/protocol.js';
 import { type Command, redisResult } from './commands.js';
 import { encodeCommand, type Reply, ReplyError, readReply } from './resp.js';
@@ -40,6 +40,11 @@ export class Session {
 
   get isSubscribed(): boolean {
     return [...this.subscriptions.values()].some(({ size }) => size > 0);
+  }
+
+  /** Whether it has subscribed to keyspace notifications. */
+  get hearsOfKeys(): boolean {
+    return [...this.subscriptions.values()].some((names) => [...names].some((name) => /^(__key|\*)/.test(name)));
   }
 
   /** Whether it would run a command of the harness's now. */

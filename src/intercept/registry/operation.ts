@@ -10,6 +10,8 @@ import type { Failure } from '../operation.js';
 
 /** A client's request to one schema registry. */
 export class RegistryCall extends HttpOperation<Answer> {
+  readonly endpoint = 'the schema registry';
+
   constructor(
     readonly store: Store,
     readonly seen: RegistryRequest,

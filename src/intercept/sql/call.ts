@@ -1,6 +1,6 @@
 import { counted, listOf } from '../../history/words.js';
 import type { Call, SeenSqlCall } from '../calls/call.js';
-import { digestOf } from '../calls/plain.js';
+import { contentOf } from '../calls/digest.js';
 import { type Statement, statementsIn } from './statement.js';
 import type { Dialect } from './tokens.js';
 
@@ -25,7 +25,7 @@ export function sqlCall(dialect: Dialect, executed: readonly SeenSqlCall[], byte
     label: listOf([...new Set(statements.map(({ label }) => label))], 4, '; '),
     statement: text,
     shape: text,
-    content: digestOf(bytes),
+    content: contentOf(bytes),
     writes: main.writes,
     statements,
     seen: () => executed,

@@ -15,6 +15,9 @@ const FILLERS = words(
 const CATALOG = /^(pg_|information_schema\.)/i;
 /** What drivers ask to find out where they are. */
 const HARMLESS_FUNCTION = /^(version|current_\w+|database|now|set_config)$/i;
+/** Any other function that a SELECT is there to run may write. */
+const BUILT_IN =
+  /^(pg_\w+|version|current_\w+|database|now|set_config|\w+_timestamp|extract|cast|coalesce|count|exists|unnest|generate_series|jsonb?_\w+)$/i;
 const LONGEST_TEXT = 500;
 const MOST_REMEMBERED = 1000;
 
@@ -50,8 +53,12 @@ function summarise(tokens: Token[]): Statement {
   const word = tokens[at]?.kind === 'word' && /^[A-Z]{2,12}$/.test(tokens[at].value) ? tokens[at].value : 'SQL';
   const verb = SYNONYMS[word] ?? word;
   const subject = subjectOf(verb, tokens.slice(at + 1));
-  const writes = ![READS, IN_TRANSACTION, SETS_UP].some((verbs) => verbs.includes(verb));
-  const asksNothing = verb === 'SELECT' && (subject === undefined || HARMLESS_FUNCTION.test(subject));
+  const called = verb === 'SELECT' ? functionsRunBy(tokens.slice(at + 1)) : [];
+  const writes =
+    ![READS, IN_TRANSACTION, SETS_UP].some((verbs) => verbs.includes(verb)) ||
+    called.some((name) => !BUILT_IN.test(name));
+  const isHarmless = (name: string | undefined) => name === undefined || HARMLESS_FUNCTION.test(name);
+  const asksNothing = verb === 'SELECT' && isHarmless(subject) && called.every(isHarmless);
   const readsCatalog = verb === 'SELECT' && isOneOf(tokens[at + 1 + fromIndex(tokens.slice(at + 1))], ['FROM']);
   return {
     verb,
@@ -86,6 +93,15 @@ function subjectOf(verb: string, rest: readonly Token[]): string | undefined {
   const called = rest.findIndex((token, index) => token.kind !== 'sign' && isOneOf(rest[index + 1], ['(']));
   const from = fromIndex(rest);
   return nameAt(rest, from < 0 ? called : from + 1);
+}
+
+/** For what follows SELECT. Beside a table, a function is taken to compute a column. */
+function functionsRunBy(rest: readonly Token[]): string[] {
+  const isCalled = (index: number) => nameAt(rest, index) !== undefined && isOneOf(rest[index + 1], ['(']);
+  const from = fromIndex(rest);
+  const source = from + (isOneOf(rest[from + 2], ['.']) ? 3 : 1);
+  if (from >= 0) return isCalled(source) ? [String(nameAt(rest, source))] : [];
+  return rest.flatMap((_, index) => (isCalled(index) ? String(nameAt(rest, index)) : []));
 }
 
 /** That of the first FROM which a table follows. */

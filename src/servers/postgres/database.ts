@@ -43,6 +43,8 @@ export class Database {
     await this.disconnect();
     await server.client.query(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`);
     await server.client.query(`CREATE DATABASE ${name} TEMPLATE ${name}_template`);
+    // A copy does not have the settings of its template.
+    await this.once((client) => client.query(RESTORE));
   }
 
   async query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {

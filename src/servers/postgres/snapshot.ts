@@ -6,6 +6,10 @@ export const TAKE_SNAPSHOT = `
 CREATE SCHEMA kafka_double;
 CREATE TABLE kafka_double.relations (relation regclass, is_table boolean, refill text);
 CREATE SEQUENCE kafka_double.schema_changes;
+CREATE TABLE kafka_double.large_objects AS SELECT oid FROM pg_largeobject_metadata;
+CREATE VIEW kafka_double.own_settings AS SELECT * FROM pg_db_role_setting
+  WHERE setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()));
+CREATE TABLE kafka_double.settings AS SELECT setdatabase = 0 AS is_global, setrole, setconfig FROM kafka_double.own_settings;
 
 DO $$
 DECLARE
@@ -47,6 +51,10 @@ BEGIN
     WHERE is_table AND pg_relation_size(relation) > 0;
   IF used IS NOT NULL THEN EXECUTE 'TRUNCATE ' || used || ' CASCADE'; END IF;
   FOR statement IN SELECT refill FROM kafka_double.relations WHERE refill IS NOT NULL LOOP EXECUTE statement; END LOOP;
+  PERFORM lo_unlink(oid) FROM pg_largeobject_metadata WHERE oid NOT IN (TABLE kafka_double.large_objects);
+  DELETE FROM kafka_double.own_settings;
+  INSERT INTO pg_db_role_setting SELECT CASE WHEN is_global THEN 0 ELSE oid END, setrole, setconfig
+    FROM kafka_double.settings, pg_database WHERE datname = current_database();
   RETURN true;
 END $$;
 

@@ -37,6 +37,8 @@ type Snapshot = (Buffer | string | number)[][];
 export class RedisServer implements Pooled {
   readonly url: string;
   private readonly snapshots = new Map<string, Snapshot>();
+  private readonly settings = new Map<string, Map<string, string>>();
+  private firstSettings: Map<string, string> | undefined;
 
   constructor(readonly launched: Launched<Client>) {
     this.url = `redis://:${launched.password}@${LOOPBACK}:${launched.port}`;
@@ -52,9 +54,14 @@ export class RedisServer implements Pooled {
     const known = this.snapshots.get(key);
     // Scripts cannot be listed, so those of a set-up must stay.
     const commands = [['FLUSHALL'], ...(migrate ? [] : [['SCRIPT', 'FLUSH']]), ...(known ?? [])];
+    this.firstSettings ??= await this.readSettings();
+    await this.restoreSettings(this.settings.get(key) ?? this.firstSettings);
+    // Redis has had functions since version 7.
+    await client.call('FUNCTION', 'FLUSH').catch(() => {});
     await Promise.all(commands.map((words) => client.call(...words)));
     if (known || !migrate) return;
     await migrate(this.url);
+    this.settings.set(key, await this.readSettings());
     this.snapshots.set(key, await this.takeSnapshot());
   }
 
@@ -65,9 +72,20 @@ export class RedisServer implements Pooled {
     await this.launched.stop();
   }
 
+  private async readSettings(): Promise<Map<string, string>> {
+    const words = ((await this.launched.client.call('CONFIG', 'GET', '*')) as Buffer[]).map(String);
+    return new Map(words.flatMap((name, index) => (index % 2 === 0 ? [[name, String(words[index + 1])]] : [])));
+  }
+
+  private async restoreSettings(wanted: ReadonlyMap<string, string>): Promise<void> {
+    for (const [name, value] of await this.readSettings())
+      if (value !== wanted.get(name)) await this.launched.client.call('CONFIG', 'SET', name, wanted.get(name) ?? '');
+  }
+
   private async takeSnapshot(): Promise<Snapshot> {
     const { client } = this.launched;
-    const snapshot: Snapshot = [];
+    const functions = await client.call('FUNCTION', 'DUMP').catch(() => undefined);
+    const snapshot: Snapshot = Buffer.isBuffer(functions) ? [['FUNCTION', 'RESTORE', functions]] : [];
     for (const [, database = ''] of String(await client.call('INFO', 'keyspace')).matchAll(/^db(\d+):/gm)) {
       await client.call('SELECT', database);
       snapshot.push(['SELECT', database]);

@@ -35,7 +35,7 @@ const statOf = (path: string) => {
   }
 };
 
-export function findEntry(file: string | URL, cwd: string): Entry {
+export function findEntry(file: string | URL, cwd: string, option = 'app'): Entry {
   if (!statOf(cwd)?.isDirectory()) throw new InvalidOptionError('cwd', `there is no directory ${cwd}`);
   const isPath = typeof file === 'string' && !file.startsWith('file:');
   const given = isPath ? resolve(cwd, file) : fileURLToPath(String(file));
@@ -44,7 +44,7 @@ export function findEntry(file: string | URL, cwd: string): Entry {
     const advice = statOf(given)
       ? 'It is a directory: give the file that starts the app'
       : `A relative path starts at ${cwd}. For one beside the test, give new URL('./main.js', import.meta.url) or use __dirname`;
-    throw new InvalidOptionError('app', `there is no file ${given}. ${advice}`);
+    throw new InvalidOptionError(option, `there is no file ${given}. ${advice}`);
   }
   // A module's URL is that of its real file, and apps compare it with argv[1].
   const path = realpathSync(found);

@@ -1,6 +1,7 @@
 import type { ClientHttp2Stream, Http2Session, IncomingHttpHeaders } from 'node:http2';
+import type { Socket } from 'node:net';
 import { Awaited } from '../processes/awaited.js';
-import { captureContext, ownEvents } from '../processes/process-scope.js';
+import { captureContext, ownEvents, privateField } from '../processes/process-scope.js';
 import type { Release } from '../time/holds.js';
 import { STREAM_AFTER_MS } from '../time/pacer.js';
 import { afterRealTime } from '../time/real-time.js';
@@ -98,6 +99,7 @@ export class Http2Call implements PendingRequest {
     const { kept = [], stream, caller } = this;
     this.tell(() => {
       this.kept = undefined;
+      if (stream.closed) this.hideClose();
       for (const task of kept) task();
       stream.read(0);
     });
@@ -112,6 +114,7 @@ export class Http2Call implements PendingRequest {
     const { stream } = this;
     this.tell(() => {
       this.kept = [];
+      if (stream.closed) this.hideClose();
       // Without an id it never finishes writing, and so would never close.
       stream.once('end', () => stream.destroy());
       this.emit('response', { ':status': status, ...headers }, body ? END_HEADERS : END_HEADERS | END_STREAM, []);
@@ -126,9 +129,21 @@ export class Http2Call implements PendingRequest {
       const error = connectionReset();
       // Node would report that it ended well, if all of the answer has come.
       Object.defineProperty(this.stream, 'rstCode', { value: INTERNAL_ERROR });
-      this.stream.destroy(error);
-      this.session?.destroy(error);
+      const socket = this.session && (privateField(this.session, 'socket') as Socket | undefined);
+      // Node would only cancel one that it has yet to send.
+      if (!socket || this.stream.pending) this.stream.destroy(error);
+      socket?.destroy(error);
     });
+  }
+
+  /** From Node 26 on, a reader that finds the stream closed before it has ended takes it for broken. */
+  private hideClose(): void {
+    const { stream } = this;
+    Object.defineProperty(stream, 'closed', {
+      get: () => stream.readableEnded || stream.destroyed,
+      configurable: true,
+    });
+    setImmediate(() => Reflect.deleteProperty(stream, 'closed'));
   }
 
   private noteHeaders(headers: IncomingHttpHeaders): void {

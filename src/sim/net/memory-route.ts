@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import type { Address } from '../../base/address.js';
 import type { Timer } from '../../base/clock.js';
 import type { EventLabel } from '../events/event.js';
+import { withCallSite } from '../node/call-sites.js';
 import { FETCH_IS_READY } from '../node/fetch-channels.js';
 import { captureContext, type ProcessScope } from '../processes/process-scope.js';
 import type { ClusterClock } from '../time/cluster-clock.js';
@@ -39,7 +40,7 @@ export function memoryRoute(
     accept,
     gone: process.gone.promise,
     toCluster(task) {
-      if (process.isAlive) clock.defer(task);
+      if (process.isAlive) clock.defer(withCallSite(task));
     },
     toClient(task) {
       const arrive = () => {

@@ -1,4 +1,5 @@
 import type { ClientRequest, IncomingMessage } from 'node:http';
+import { oncePerThread } from '../node/host-realm.js';
 import { captureContext } from '../processes/process-scope.js';
 import { type Caller, connectionReset, type PendingRequest, type ResponseHead } from './call-tap.js';
 
@@ -10,6 +11,13 @@ export interface NockRouter {
   readonly requestBodyBuffers: readonly Buffer[];
   playbackStarted: boolean;
   startPlayback(): void;
+}
+
+const replying = oncePerThread('nock-replies', () => new WeakMap<Caller, number>());
+
+/** A reply function runs as the process's code, and yet stands for a server. */
+export function isMockReplying(caller: Caller): boolean {
+  return Boolean(replying.get(caller));
 }
 
 /** A request that nock has yet to match, and whose reply is kept back. Its delays run on the process's clock. */
@@ -57,7 +65,9 @@ export class NockCall implements PendingRequest {
 
   send(): Promise<ResponseHead | undefined> {
     const { req } = this.router;
-    return new Promise((resolve) => {
+    const count = (more: number) => replying.set(this.caller, (replying.get(this.caller) ?? 0) + more);
+    count(1);
+    return new Promise<ResponseHead | undefined>((resolve) => {
       req.emit = (event: string, ...args: unknown[]) => {
         if (event === 'error' || event === 'close' || event === 'real-request') resolve(undefined);
         if (event !== 'response') return this.emit(event, ...args);
@@ -66,7 +76,7 @@ export class NockCall implements PendingRequest {
         return true;
       };
       this.context.runInAsyncScope(this.play);
-    });
+    }).finally(() => count(-1));
   }
 
   deliver(): void {

@@ -25,6 +25,10 @@ export class ProcessSignals {
     return this.controller.signal;
   }
 
+  get handlesSigterm(): boolean {
+    return this.isWatched || this.listeners.listenerCount('SIGTERM') > 0;
+  }
+
   /** Listeners get `process` for `this`, as in Node. */
   emit(event: string | symbol, ...args: unknown[]): boolean {
     const listeners = this.listeners.rawListeners(event);

@@ -46,6 +46,8 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
   /** Set where a supervisor will start it again. */
   revival: Promise<void> | undefined;
   isPaused = false;
+  /** Set once the test has stopped or crashed it, after which no supervisor starts it again. */
+  isRetired = false;
   /** Set once the test, or a fault, has asked it to stop. */
   protected wasAskedToStop = false;
   protected readonly host: ProcessHost;
@@ -87,6 +89,11 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
   /** Whether something outside the simulation may set it to work at any moment. */
   get mayBeWoken(): boolean {
     return false;
+  }
+
+  /** False where it is known that SIGTERM would end it at once. */
+  get mayHandleSigterm(): boolean {
+    return true;
   }
 
   protected get leavesThreadsBehind(): boolean {

@@ -24,12 +24,14 @@ export class ProcessHandle<T> implements Process<T> {
 
   async crash(): Promise<void> {
     const incarnation = this.#current;
+    incarnation.isRetired = true;
     this.#host.act(() => incarnation.crash());
     await incarnation.gone.promise;
   }
 
   async stop(): Promise<void> {
     const incarnation = this.#current;
+    incarnation.isRetired = true;
     await incarnation.started.promise;
     this.#host.act(() => {
       if (!incarnation.isAlive) return;

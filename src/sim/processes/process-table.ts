@@ -86,12 +86,13 @@ export class ProcessTable {
     const incarnation = this.latest(name);
     if (!incarnation) return;
     incarnation.isObserved = true;
-    incarnation.revival = (async () => {
+    incarnation.revival ??= (async () => {
       await incarnation.gone.promise;
       await new Promise<void>((resolve) =>
         this.host.clock.schedule({ owner: name, kind: 'lifecycle' }, delayMs, resolve),
       );
-      if (!this.isClosed && this.latest(name) === incarnation) await this.named(name)?.restart();
+      if (!this.isClosed && !incarnation.isRetired && this.latest(name) === incarnation)
+        await this.named(name)?.restart();
     })();
     await incarnation.revival;
   }

@@ -115,6 +115,10 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     );
   }
 
+  override get mayHandleSigterm(): boolean {
+    return this.state.signals.handlesSigterm;
+  }
+
   /** The threads of a native client outlive the process, unless it disconnected. */
   protected override get leavesThreadsBehind(): boolean {
     return this.livesInRealTime && this.ending?.code !== 0;
@@ -254,7 +258,8 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
 
   describe(): string {
     if (this.phase === 'opening') return 'is starting';
-    const unfinished = typeof this.program.app === 'function' ? 'its function has not returned' : 'still loading';
+    const unfinished =
+      typeof this.program.app === 'function' ? 'its function has not returned' : 'its entry file has not finished';
     const details = [this.phase === 'unfinished' && unfinished, this.livesInRealTime && 'in real time'].filter(Boolean);
     return details.length > 0 ? `is running (${details.join(', ')})` : 'is running';
   }

@@ -1,5 +1,6 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { Timer } from '../../base/clock.js';
+import { LIBRARY, nearestCaller } from '../node/call-sites.js';
 
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 /** How late a timer that rides along may be, where no other event comes. */
@@ -36,8 +37,8 @@ export class VirtualTimeout {
   dueAt = 0;
   /** The turn of the event loop in which it was last set. */
   turn = 0;
-  /** Whether a record may have led to it. It is noted only for long ones. */
-  followsRecords = false;
+  /** Who set it after a record had come. It is noted only for long ones. */
+  private setAfterRecordBy: 'app' | 'package' | undefined;
   private isDue = false;
   private isClosed = false;
   private isRefed = true;
@@ -60,6 +61,11 @@ export class VirtualTimeout {
   }
   set _onTimeout(_cleared: unknown) {
     this.close();
+  }
+
+  /** Whether a record may have led to it. What a package does not wait for itself is upkeep, such as a connection's lifetime. */
+  get followsRecords(): boolean {
+    return this.setAfterRecordBy === 'app' || (this.setAfterRecordBy === 'package' && this.isRefed);
   }
 
   hasRef(): boolean {
@@ -96,7 +102,8 @@ export class VirtualTimeout {
     }
     this.dueAt = host.time.now() + delayMs;
     this.turn = host.turn;
-    this.followsRecords = delayMs > LONG_MS && host.wasGivenRecords;
+    const mayBeRetry = delayMs > LONG_MS && host.wasGivenRecords;
+    this.setAfterRecordBy = !mayBeRetry ? undefined : LIBRARY.test(nearestCaller()) ? 'package' : 'app';
     this.isDue = false;
     this.armed = host.after(delayMs, this.comeDue);
   }

@@ -13,12 +13,16 @@ export interface Demand {
   /** Called whenever all is still. After `acted` the event loop turns. While `checking`, only messages move the clock. */
   poll(): 'acted' | 'checking' | 'idle';
   abort(error: unknown): void;
+  /** Moves its limit on. */
+  extend?(ms: number): void;
 }
 
 /** The demands on one clock. */
 export class Demands {
   /** Hears that time is about to pass, which is when the test has done whatever it meant to do first. */
   onAdded: (() => void) | undefined;
+  /** Time before this does not count against a wait. */
+  excusedUntil = Number.NEGATIVE_INFINITY;
   private readonly demands = new Set<Demand>();
 
   constructor(private readonly changed: () => void) {}
@@ -40,6 +44,13 @@ export class Demands {
   remove(demand: Demand): void {
     this.demands.delete(demand);
     this.changed();
+  }
+
+  excuse(now: number, ms: number): void {
+    const moreMs = now + ms - Math.max(now, this.excusedUntil);
+    if (moreMs <= 0) return;
+    this.excusedUntil = now + ms;
+    for (const demand of this.demands) demand.extend?.(moreMs);
   }
 
   abortAll(error: unknown): void {

@@ -18,7 +18,10 @@ export interface Span {
 /** Lets everything run until both moments have come, and all that is due by then has happened. */
 export function passTime(driver: Driver, span: Span): Promise<void> {
   const { clock, demands, stopwatch } = driver;
-  const { mover, until, untilRealTime, isCutShort, holdLimitMs } = span;
+  const { mover, untilRealTime, isCutShort, holdLimitMs } = span;
+  // A test advances the clock to give its apps time, which they do not have while a fault lasts.
+  const isExtended = mover === 'advance';
+  let until = span.until + (isExtended ? Math.max(0, demands.excusedUntil - clock.now()) : 0);
   return new Promise((resolve, reject) => {
     let alarm: Timer | undefined;
     const leave = () => {
@@ -28,7 +31,12 @@ export function passTime(driver: Driver, span: Span): Promise<void> {
     const demand: Demand = {
       mover,
       holdLimitMs,
-      limit: until,
+      get limit() {
+        return until;
+      },
+      extend(ms) {
+        if (isExtended) until += ms;
+      },
       wantsLimit: true,
       watchesProcesses: false,
       poll() {

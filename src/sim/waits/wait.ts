@@ -38,7 +38,7 @@ export class Wait<T> implements Demand {
     private readonly report: (outcome: WaitOutcome<T>) => void,
   ) {
     const { driver, progress } = context;
-    this.limit = driver.clock.now() + limits.timeoutMs;
+    this.limit = this.limitFromNow;
     this.startedAt = driver.stopwatch.read();
     this.still = { mark: this.progressMark, since: this.startedAt, idleMs: 0, readAt: this.startedAt };
     this.realTimeActions = progress.realTimeActions;
@@ -82,7 +82,7 @@ export class Wait<T> implements Demand {
     if (progress.realTimeActions !== this.realTimeActions && this.elapsedMs < this.limits.timeoutMs) {
       // The time that was skipped while waiting for a real-time client does not count against what it set off.
       this.realTimeActions = progress.realTimeActions;
-      this.limit = driver.clock.now() + this.limits.timeoutMs;
+      this.limit = this.limitFromNow;
     }
     if (driver.clock.now() < this.limit || !this.wantsLimit) return 'idle';
     // Time that was skipped before real work began must not cut that work short.
@@ -93,6 +93,15 @@ export class Wait<T> implements Demand {
 
   abort(error: unknown): void {
     this.finish({ kind: 'failed', error });
+  }
+
+  extend(ms: number): void {
+    this.limit += ms;
+  }
+
+  private get limitFromNow(): number {
+    const { clock, demands } = this.context.driver;
+    return Math.max(clock.now(), demands.excusedUntil) + this.limits.timeoutMs;
   }
 
   private get elapsedMs(): number {
@@ -134,9 +143,10 @@ export class Wait<T> implements Demand {
   }
 
   private measureStillness(): { stillMs: number; idleMs: number } {
-    const { stopwatch, holds } = this.context.driver;
+    const { stopwatch, holds, clock, demands } = this.context.driver;
     const [now, mark] = [stopwatch.read(), this.progressMark];
-    if (mark !== this.still.mark) this.still = { mark, since: now, idleMs: 0, readAt: now };
+    if (mark !== this.still.mark || clock.now() < demands.excusedUntil)
+      this.still = { mark, since: now, idleMs: 0, readAt: now };
     const { still } = this;
     if (!holds.hasWork()) still.idleMs += now - still.readAt;
     still.readAt = now;

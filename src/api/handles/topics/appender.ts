@@ -1,11 +1,11 @@
 import { Errors } from '../../../kafka/protocol/error-codes.js';
 import { buildBatch } from '../../../kafka/protocol/records/build-batch.js';
+import type { EncodedRecord } from '../../input-faults.js';
 import { type Admin, REQUEST_TIMEOUT_MS } from '../admin.js';
 import { accepted } from '../errors.js';
 import { findOrAutoCreate } from './auto-create.js';
 import { leaderOf, partitionName, requirePartition, requireTopic, type TopicState } from './metadata.js';
 import { partitionForKey } from './murmur2.js';
-import type { EncodedRecord } from './payloads.js';
 
 /** A Java producer's `batch.size`. */
 const BATCH_BYTES = 16_384;
@@ -47,9 +47,10 @@ export class Appender {
   private async write(name: string, records: readonly EncodedRecord[]): Promise<void> {
     const topic = await findOrAutoCreate(this.admin, name);
     const route: Route = { topic };
+    const { splitsBatches } = this.admin.runtime.inputFaults;
     for (const [index, share] of this.distribute(topic, records)) {
       const producer = await this.nextEpoch();
-      const batches = splitIntoBatches(share);
+      const batches = (splitsBatches ? [share.slice(0, 1), share.slice(1)] : [share]).flatMap(splitIntoBatches);
       let baseSequence = 0;
       for (let batch = batches.shift(); batch; batch = batches.shift()) {
         if (await this.send(route, index, batch, { ...producer, baseSequence })) baseSequence += batch.length;
@@ -68,7 +69,7 @@ export class Appender {
       const { index } = requirePartition(topic, wanted);
       const share = shares.get(index) ?? [];
       shares.set(index, share);
-      share.push(record);
+      share.push(...this.admin.runtime.inputFaults.recordsFor(topic.name, record));
     }
     return shares;
   }
@@ -107,6 +108,7 @@ export class Appender {
       if (answer && TOO_LARGE.includes(answer.errorCode) && records.length > 1) return false;
       const errorMessage = answer?.recordErrors[0]?.batchIndexErrorMessage ?? answer?.errorMessage;
       accepted(answer && { errorCode: answer.errorCode, errorMessage }, `append to ${target}`);
+      admin.runtime.inputFaults.written(name, index, Number(answer?.baseOffset), records);
       return true;
     });
   }

@@ -2,19 +2,12 @@ import { types } from 'node:util';
 import { KafkaDoubleError } from '../../../base/errors.js';
 import type { Header } from '../../../kafka/protocol/records/record.js';
 import type { LogRecord } from '../../../kafka/protocol/records/record-batch.js';
+import type { EncodedRecord } from '../../input-faults.js';
 import { checkInteger, checkKeys, invalid, isObject } from '../arguments.js';
 import type { Codec, Codecs, KafkaRecord, NewRecord, Payload } from '../types.js';
 import { type PartitionState, partitionName } from './metadata.js';
 
 const RECORD_FIELDS = ['key', 'value', 'headers', 'partition', 'timestamp'];
-
-export interface EncodedRecord {
-  readonly key: Buffer | null;
-  readonly value: Buffer | null;
-  readonly headers: readonly Header[];
-  readonly timestamp: number;
-  readonly partition: number | undefined;
-}
 
 export function checkCodecs(codecs: Codecs): void {
   checkKeys('codecs', codecs, ['key', 'value']);

@@ -43,7 +43,8 @@ export class TopicReader {
     const records: KafkaRecord[] = [];
     for (const [partition, log] of logs) {
       for (const batch of log) {
-        for (const record of await decodeRecords(batch, partition, this.codecs)) records.push(record);
+        for (const record of await decodeRecords(this.visible(partition, batch), partition, this.codecs))
+          records.push(record);
       }
     }
     return records;
@@ -57,7 +58,8 @@ export class TopicReader {
       throw error;
     });
     const records: KafkaRecord[] = [];
-    for (const [partition, log] of logs) {
+    for (const [partition, all] of logs) {
+      const log = this.visible(partition, all);
       const fresh = log.filter((record) => !this.decoded.has(record));
       const decoded = await decodeRecords(fresh, partition, this.codecs);
       for (const [at, record] of fresh.entries()) this.decoded.set(record, decoded[at] as KafkaRecord);
@@ -72,6 +74,10 @@ export class TopicReader {
     if (records.length === 0 || admin.liveBrokers.length < runtime.target.brokerIds.length) return false;
     const settings = await topicSettings(admin, this.topic, ['cleanup.policy']);
     return !settings['cleanup.policy']?.includes('compact');
+  }
+
+  private visible({ index }: PartitionState, records: LogRecord[]): LogRecord[] {
+    return this.context.runtime.inputFaults.visible(this.topic, index, records);
   }
 
   private async readEach<T>(

@@ -5,7 +5,7 @@ import { declaredFormat } from '../packages.js';
 import type { CommonJsUnit, EsUnit, Factory } from '../unit.js';
 import { Edits } from './edits.js';
 import { LINKER, rewriteEsModule } from './es-syntax.js';
-import { registerSourceMap } from './source-maps.js';
+import { noteCompiled, registerSourceMap } from './source-maps.js';
 import { IMPORT, mayImport, parse, redirectImport, walk } from './syntax.js';
 import { rewriteViteModule } from './vite-syntax.js';
 
@@ -58,7 +58,7 @@ export class Compiler {
       walk(parse(edits.code, path, 'script'), (node) => redirectImport(node, edits));
       factory = this.factory(head, edits, '}', path);
     }
-    registerSourceMap(path, edits);
+    registerSourceMap(path);
     return { format: 'commonjs', id: path, path, factory, assignedGlobals: globalsAssignedIn(code) };
   }
 
@@ -70,7 +70,7 @@ export class Compiler {
     // In a block, the module may declare a `require` or a `__dirname` of its own.
     const head = `'use strict';return ${facts.hasTopLevelAwait ? 'async ' : ''}function*(${parameters}){{${prologue}yield;`;
     const factory: EsUnit['factory'] = this.factory(head, edits, '}}', path);
-    if (!isFromVite) registerSourceMap(path, edits);
+    if (!isFromVite) registerSourceMap(path);
     return {
       format: 'module',
       id: path,
@@ -87,6 +87,7 @@ export class Compiler {
     const text = `${head}\n${edits}\n${tail}`;
     const options = { filename, lineOffset: -1, ...(this.context && { parsingContext: this.context }) };
     const outer = compileFunction(text, ['globalThis', 'global', IMPORT], options);
+    noteCompiled(filename, edits);
     return (global, importer) => outer(global, global, importer);
   }
 }

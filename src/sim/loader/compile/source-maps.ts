@@ -7,7 +7,10 @@ import type { Edits } from './edits.js';
 /** Node keeps a map for as long as the module that brought it. */
 const carriers = new Map<string, CommonJsModule>();
 
-function readMap(code: string, path: string): { mappings: string } | undefined {
+/** By the name that stack traces have for it. */
+const compiled = new Map<string, Edits>();
+
+export function readMap(code: string, path: string): { mappings: string } | undefined {
   const url = [...code.matchAll(/\/\/# sourceMappingURL=(\S+)\s*$/gm)].at(-1)?.[1];
   if (url === undefined) return undefined;
   const file = resolve(dirname(path), url);
@@ -39,12 +42,27 @@ function shift(mappings: string, { code, inOrder }: Edits): string {
   return sourcemapCodec().encode(lines);
 }
 
+/** The map of a file that was compiled here, if it has one. */
+export function compiledMapOf(name: string): object | undefined {
+  const edits = compiled.get(name);
+  const map = edits && readMap(edits.code, name);
+  if (!edits || typeof map?.mappings !== 'string') return undefined;
+  return { ...map, mappings: edits.inOrder.length > 0 ? shift(map.mappings, edits) : map.mappings };
+}
+
+export function wasCompiled(name: string): boolean {
+  return compiled.has(name);
+}
+
+export function noteCompiled(name: string, edits: Edits): void {
+  compiled.set(name, edits);
+}
+
 /** Node reads the maps only of what it compiles itself, so it is given an empty module with this file's name and map. */
-export function registerSourceMap(path: string, edits: Edits): void {
-  const map = hostRealm.process.sourceMapsEnabled ? readMap(edits.code, path) : undefined;
-  if (typeof map?.mappings !== 'string') return;
-  const mappings = edits.inOrder.length > 0 ? shift(map.mappings, edits) : map.mappings;
-  const data = Buffer.from(JSON.stringify({ ...map, mappings })).toString('base64');
+export function registerSourceMap(path: string): void {
+  const map = hostRealm.process.sourceMapsEnabled ? compiledMapOf(path) : undefined;
+  if (!map) return;
+  const data = Buffer.from(JSON.stringify(map)).toString('base64');
   const carrier = new NodeModule(path);
   carrier._compile(`//# ${'sourceMappingURL'}=data:application/json;base64,${data}`, path);
   carriers.set(path, carrier);

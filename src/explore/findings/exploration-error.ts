@@ -1,41 +1,46 @@
-import { KafkaDoubleError } from '../base/errors.js';
-import { counted } from '../history/words.js';
-import { LEAKED_STATE } from './search.js';
-import type { Failure, Report } from './types.js';
+import { KafkaDoubleError } from '../../base/errors.js';
+import { counted } from '../../history/words.js';
+import { LEAKED_STATE } from '../search.js';
+import type { Failure, Finding, Report } from '../types.js';
 
 const TIMELINE_LINES = 60;
-const OTHER_FAILURES_SHOWN = 10;
 
 /** A scenario failed under `explore`. */
 export class ExplorationError extends KafkaDoubleError {
   override name = 'ExplorationError';
 
-  constructor(readonly report: Report) {
-    super(describeReport(report));
+  /** `remarks` say what was left out. */
+  constructor(
+    readonly report: Report,
+    remarks: readonly string[] = [],
+  ) {
+    super(describeReport(report, remarks));
     // A runner would print all of it again, timelines included.
     Object.defineProperty(this, 'report', { enumerable: false });
   }
 }
 
-function describeReport({ failures, runs, caveats }: Report): string {
-  const [first, ...others] = failures;
-  if (!first) return 'The exploration found no failure.';
-  const sections = [
+function describeReport({ failures: [first], findings, runs, caveats }: Report, remarks: readonly string[]): string {
+  if (!first) return remarks.join('\n\n') || 'The exploration found no failure.';
+  const open = first.faults.length > 0 ? findings.filter(({ isAccepted }) => !isAccepted) : [];
+  const list = (finding: Finding, index: number) =>
+    `${index + 1}. ${describeFinding(finding, `Replay: KAFKA_DOUBLE_REPLAY=${finding.failures[0]?.replay}`)}`;
+  return [
+    ...(open.length > 1
+      ? [`${counted(open.length, 'finding')} in ${counted(runs, 'run')}.`, ...open.map(list)]
+      : open.map((finding) => describeFinding(finding))),
+    ...remarks,
     `The scenario fails ${circumstances(first)}.${caveats.includes(LEAKED_STATE) ? ` ${LEAKED_STATE}` : ''}`,
     indent(explain(first.error)),
     `Timeline:\n${indent(shorten(first.timeline))}`,
     `Replay it:\n  KAFKA_DOUBLE_REPLAY=${first.replay}`,
-  ];
-  if (others.length > 0) {
-    const shown = others
-      .slice(0, OTHER_FAILURES_SHOWN)
-      .map((other) => `  ${circumstances(other)}\n    ${other.replay}`);
-    const rest = others.length > shown.length ? `\n  and ${others.length - shown.length} more, in error.report` : '';
-    sections.push(
-      `It fails in ${counted(failures.length, 'way')} in ${counted(runs, 'run')}. Also:\n${shown.join('\n')}${rest}`,
-    );
-  }
-  return sections.join('\n\n');
+  ].join('\n\n');
+}
+
+function describeFinding({ id, summary, appError, remedy, failures: { length } }: Finding, ...more: string[]): string {
+  const others = length > 1 && `${counted(length - 1, 'more run')} ${length > 2 ? 'fail' : 'fails'} the same way.`;
+  const lines = [appError, remedy, [others, `Its id for \`accept\` is '${id}'.`].filter(Boolean).join(' '), ...more];
+  return [summary, ...lines.flatMap((line) => (line ? `   ${line}` : []))].join('\n');
 }
 
 function circumstances({ faults }: Failure): string {

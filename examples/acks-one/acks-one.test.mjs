@@ -1,0 +1,21 @@
+import 'kafka-double/vitest';
+import { explore } from 'kafka-double';
+import { expect, test } from 'vitest';
+
+const options = { topics: { orders: {}, invoices: {} } };
+
+const scenario = (file) => async (kafka) => {
+  await kafka.topic('orders').append({ key: 'a', value: { total: 5 } });
+  kafka.run(new URL(file, import.meta.url), { name: 'billing' });
+  await expect(kafka.topic('orders')).toBeDeliveredAtLeastOnce(kafka.topic('invoices'));
+};
+
+test('an invoice that only the leader had is lost with it', async () => {
+  await expect(explore(scenario('buggy.mjs'), options)).rejects.toThrow(
+    /^'a' is never delivered .* before its followers had copied it/,
+  );
+});
+
+test('an invoice that all replicas have is not', async () => {
+  expect(await explore(scenario('corrected.mjs'), options)).toMatchObject({ exhaustive: true });
+});

@@ -1,0 +1,48 @@
+import type { Liveness, Stall } from '../../api/handles/quiescence/liveness.js';
+import type { FaultControl } from '../../api/views.js';
+import { KafkaDoubleError } from '../../base/errors.js';
+import { printable } from '../../history/words.js';
+
+/** How long an app must stay up to count as recovered. */
+const CALM_MS = 60_000;
+/** Of real time: as long as a session lasts, and a moment for an undisturbed run, which has nothing to get over. */
+const AFTER_FAULTS = { realTimeout: 60_000, awaitsTimers: true };
+const UNDISTURBED = { realTimeout: 5000, timeout: 60_000 };
+
+/** The scenario has passed, and has left a consumer that would never work again. */
+export class StalledError extends KafkaDoubleError {
+  override name = 'StalledError';
+}
+
+export interface Recovery {
+  readonly control: FaultControl;
+  readonly liveness: Liveness;
+  calmSince(): number;
+  /** False for a consumer that stops without any fault too. */
+  counts(stall: Stall): boolean;
+}
+
+/** Lets the faults end, and the app run on. Gives the consumers that are then not at work. */
+export async function awaitRecovery(recovery: Recovery, wasDisturbed: boolean): Promise<Stall[]> {
+  const { control, liveness } = recovery;
+  const { runtime } = control;
+  const { disturbances, waits, holds, lateWrites } = runtime;
+  lateWrites.simulatedMayAct();
+  while (!runtime.isHolding()) {
+    const check = () => disturbances.ongoing === 0;
+    await waits.until({ description: 'a fault to end', check, readsClusterOnly: true }, { realTimeout: 180_000 });
+    const { count } = disturbances;
+    // Where it would take real time, the scenario's own waits have said how long to look.
+    const restMs =
+      runtime.isTimeSimulated && holds.active().length === 0 ? recovery.calmSince() + CALM_MS - runtime.now() : 0;
+    if (restMs > 0 && runtime.runningProcesses().length > 0) await waits.sleep(restMs);
+    const stalls = await liveness.await(recovery.counts, wasDisturbed ? AFTER_FAULTS : UNDISTURBED);
+    if (disturbances.count === count) return stalls;
+  }
+  return [];
+}
+
+export function stalledError({ process, description }: Stall, control: FaultControl): Error {
+  const headline = `The scenario passed, but ${printable(process)} has not recovered: it ${description}.`;
+  return new StalledError(`${headline}\n\n${control.runtime.describeActivity()}`);
+}

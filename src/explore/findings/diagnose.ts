@@ -1,0 +1,108 @@
+import type { Stall } from '../../api/handles/quiescence/liveness.js';
+import { listOf, printable } from '../../history/words.js';
+import { isCommit, type Step } from '../points/step.js';
+import type { Run, RunFailure } from '../run.js';
+import type { FaultKind } from '../types.js';
+import type { Pattern } from './patterns.js';
+import type { Evidence } from './trace.js';
+
+/** After these a call or a send fails, and the app decides what follows. */
+const CAUSE_ERRORS: readonly FaultKind[] = ['error', 'outage', 'lost-response', 'broker-crash', 'broker-silence'];
+const STALL_PATTERNS: Record<Stall['kind'], Pattern | undefined> = {
+  stopped: 'consumer-stopped',
+  hung: 'hung',
+  paused: 'paused',
+  retrying: undefined,
+};
+
+export interface Diagnosis {
+  /** What went wrong. The faults follow it, after "if". */
+  readonly symptom: string;
+  readonly pattern: Pattern | undefined;
+  /** Set where the app's own code has no part in it. */
+  readonly isInLibrary?: boolean;
+  /** The same for failures with one cause. It holds nothing that changes as the app's lines move. */
+  readonly cause: readonly string[];
+}
+
+/** `undisturbed` shows which effects a run should have. */
+export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undefined): Diagnosis {
+  const { evidence } = run;
+  const { stall, looping, mismatch } = failure;
+  const { fault, point } = evidence.struck.at(-1) ?? {};
+  const input = fault?.kind === 'duplicate' || fault?.kind === 'poison' ? fault.kind : undefined;
+  if (looping !== undefined) {
+    return { symptom: `${printable(looping)} keeps crashing`, pattern: input, cause: [input ?? 'crash-loop'] };
+  }
+  if (stall && (!mismatch || mismatch.lost.length > 0)) {
+    const pattern = input ?? STALL_PATTERNS[stall.kind];
+    const isInLibrary = stall.kind === 'stopped' && !input && fault?.kind !== 'stop' && point?.step.type !== 'call';
+    const symptom = `${printable(stall.process)} stalls for good (it ${stall.description})`;
+    return { symptom, pattern, isInLibrary, cause: [pattern ?? 'stuck'] };
+  }
+
+  const { missing, extra } = compareEffects(undisturbed?.evidence.effects ?? [], evidence.effects);
+  const claim = mismatch?.claim ?? claimOf(failure.error);
+  const isLoss = mismatch ? mismatch.lost.length > 0 : missing !== undefined;
+  const isRepeat = !isLoss && (mismatch !== undefined || extra !== undefined);
+  const pattern = input ?? patternOf(evidence, isLoss, isRepeat, extra);
+  const cause = [pattern ?? 'failure', claim, isLoss && pattern !== 'race' ? (missing?.name ?? '') : ''];
+  if (!mismatch) {
+    const detail = missing ? `${missing.label} is left out` : extra && `${extra.label} is repeated`;
+    return {
+      symptom: `${detail ? `${detail}, and the` : 'The'} scenario fails ("${firstLineOf(failure.error)}")`,
+      pattern,
+      cause,
+    };
+  }
+  const identities = isLoss ? mismatch.lost : mismatch.repeated;
+  const subject = `${listOf(identities, 3)} ${identities.length === 1 ? 'is' : 'are'}`;
+  const fate = isLoss ? `never delivered to ${mismatch.sink}` : `delivered to ${mismatch.sink} more than once`;
+  return { symptom: `${subject} ${fate}`, pattern, cause };
+}
+
+function patternOf(
+  evidence: Evidence,
+  isLoss: boolean,
+  isRepeat: boolean,
+  extra: Step | undefined,
+): Pattern | undefined {
+  const { struck, wasRedelivered, wasRestarted, wasCommitted } = evidence;
+  const last = struck.at(-1);
+  if (!last) return undefined;
+  const { fault, point, lastWrite } = last;
+  if (fault.variant === 'lagging' && !isRepeat) return 'unreplicated';
+  if (isRepeat && (wasRedelivered || fault.kind !== 'reorder')) return 'repeated';
+  if (fault.kind === 'reorder') return 'race';
+  if (!isLoss) return wasRestarted && point.hasCommitted ? 'in-memory' : undefined;
+  if (fault.kind === 'stop' && wasCommitted) return 'shutdown';
+  // The retry of a write whose answer was lost finds its own mark.
+  if (fault.phase === 'after' && point.step.type === 'call' && extra?.name === point.step.name) return 'marked-early';
+  if (CAUSE_ERRORS.includes(fault.kind) && !wasRestarted && !wasRedelivered) return 'swallowed';
+  if (!lastWrite) return undefined;
+  if (isCommit(lastWrite)) return 'committed-early';
+  return lastWrite.type === 'call' ? 'marked-early' : undefined;
+}
+
+/** The first effect of the undisturbed run that another has less often, and the last that it has more often. */
+function compareEffects(expected: readonly Step[], actual: readonly Step[]): { missing?: Step; extra?: Step } {
+  const surplus = new Map<string, number>();
+  const keyOf = ({ name, label }: Step) => (/^(http|redis)\./.test(name) ? name : label);
+  for (const step of actual) surplus.set(keyOf(step), (surplus.get(keyOf(step)) ?? 0) + 1);
+  for (const step of expected) surplus.set(keyOf(step), (surplus.get(keyOf(step)) ?? 0) - 1);
+  const missing = expected.find((step) => Number(surplus.get(keyOf(step))) < 0);
+  const extra = expected.findLast((step) => Number(surplus.get(keyOf(step))) > 0 && step.label !== 'COMMIT');
+  return { ...(missing && { missing }), ...(extra && { extra }) };
+}
+
+function firstLineOf(error: unknown): string {
+  const [line = ''] = String(Object(error).message ?? error)
+    .trim()
+    .split('\n');
+  return printable(line.length > 160 ? `${line.slice(0, 160)}…` : line);
+}
+
+/** An assertion's words, without the values that it found. */
+function claimOf(error: unknown): string {
+  return firstLineOf(error).replace(/[[{].*[\]}]|'[^']*'|[+-]?\d+(\.\d+)?/g, '_');
+}

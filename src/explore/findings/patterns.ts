@@ -1,0 +1,24 @@
+/** The causes that are known by name, each with its remedy. docs/findings.md has the same. */
+export const REMEDIES = {
+  'committed-early': 'The offset is committed before the work is done. Await the work, and commit last.',
+  'marked-early':
+    'An earlier write marks the record as done, so its redelivery is skipped. Make both writes in one transaction, or make the later one idempotent and mark last.',
+  swallowed:
+    'The error does not stop the commit. Throw it from the handler, or write the record to a dead-letter topic first.',
+  shutdown:
+    'After SIGTERM, work is skipped or cut short, and yet committed. Finish what is in hand, and commit only that.',
+  unreplicated: "With acks=1 or acks=0 the leader alone has the record. Use acks=-1, which is 'all'.",
+  'in-memory':
+    'What committed records have led to is only in memory. Store it before the commit, or rebuild it at the start.',
+  repeated:
+    'Any effect may be repeated until its offset is committed. Make it idempotent, with a key that is made from the record, or put it in one transaction with the offset.',
+  race: 'The result depends on an order that nothing ensures. Await what must come first, or guard the write with a version or a unique index.',
+  duplicate: 'A producer that retries may send a record twice. Recognise it by an id of its own, not by its offset.',
+  poison: 'Catch what cannot be parsed, write it to a dead-letter topic, and go on. The value of a tombstone is null.',
+  'consumer-stopped':
+    'The process lives on without its consumer. Exit when that stops, so that the supervisor starts it again. In kafkajs: consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1))',
+  hung: 'The handler waits for something that never comes. Give each call a timeout.',
+  paused: 'The partition is paused, and nothing resumes it. Resume it on every path, also after a rebalance.',
+} as const;
+
+export type Pattern = keyof typeof REMEDIES;

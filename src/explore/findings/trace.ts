@@ -1,0 +1,129 @@
+import type { FaultControl } from '../../api/views.js';
+import type { Operation } from '../../intercept/operation.js';
+import { fetchedIn } from '../points/kafka-facts.js';
+import type { PointFinder } from '../points/point-finder.js';
+import { isCommit, isEffect, type SeenPoint, type Step } from '../points/step.js';
+import type { PlannedFault } from '../schedule.js';
+
+const LOOKS_LIKE_ERROR = /error|exception|fail|fatal/i;
+const LONGEST_ERROR = 300;
+
+/** A fault that was injected. */
+export interface Strike {
+  readonly fault: PlannedFault;
+  readonly point: SeenPoint;
+  /** The last effect or commit of its process before that. */
+  readonly lastWrite: Step | undefined;
+}
+
+/** What one run did, as far as it explains a failure. */
+export interface Evidence {
+  readonly struck: readonly Strike[];
+  /** Each effect that was applied, in order. */
+  readonly effects: readonly Step[];
+  /** Since the last fault. */
+  readonly wasRedelivered: boolean;
+  readonly wasRestarted: boolean;
+  /** Whether the start that was struck went on to commit. */
+  readonly wasCommitted: boolean;
+  /** What a process threw since the first fault, or else the first line that it printed which reads as an error. */
+  readonly appError: string | undefined;
+}
+
+/** Gathers the evidence of a run. */
+export class Trace {
+  readonly struck: Strike[] = [];
+  /** The servers that processes have called. */
+  readonly endpoints = new Set<string>();
+  hasSeenRealTime = false;
+  /** A write that was no point, since it was taken for a poll. */
+  unexplored: string | undefined;
+  private readonly effects: Step[] = [];
+  private readonly lastWrites = new Map<string, Step>();
+  /** By group and partition. */
+  private readonly deliveredTo = new Map<string, number>();
+  private since = { wasRedelivered: false, wasRestarted: false, wasCommitted: false };
+  private thrown: string | undefined;
+  /** By process: the start that was running at the first fault, and what it had printed by then. */
+  private readonly earlierOutput = new Map<string, { readonly start: { readonly output: string }; text: string }>();
+
+  constructor(
+    private readonly control: FaultControl,
+    private readonly finder: Pick<PointFinder, 'groupOf'>,
+  ) {
+    const { history } = control.runtime;
+    history.watch({
+      requested: ({ owner }) => {
+        this.hasSeenRealTime ||= owner.presence === 'connected';
+      },
+    });
+    history.onRecord((happening) => {
+      if (happening.type !== 'process' || this.struck.length === 0) return;
+      const { change, process, reason } = happening;
+      if (change === 'started' && this.earlierOutput.has(process)) this.since.wasRestarted = true;
+      if (change === 'threw' && !/ (process\.exit\(|exited with code )/.test(String(reason)))
+        this.thrown ??= `${process} threw: ${reason}`;
+    });
+  }
+
+  applied(step: Step, { isCall, endpoint }: Operation): void {
+    if (isCall && endpoint !== undefined) this.endpoints.add(endpoint);
+    if (isEffect(step)) this.effects.push(step);
+    if (isEffect(step) || isCommit(step)) this.lastWrites.set(step.process, step);
+    const isStruck = step.process === this.struck.at(-1)?.point.process;
+    if (isCommit(step) && isStruck && !this.since.wasRestarted) this.since.wasCommitted = true;
+  }
+
+  passedOver({ description }: Operation, answer: unknown): void {
+    if (!/^(0 rows|nothing|0)$/.test(Object(answer).outcome)) this.unexplored ??= description;
+  }
+
+  /** `answer` is as a fault has left it. */
+  heard({ process }: Step, answer: unknown): void {
+    for (const { key, batches } of fetchedIn(answer)) {
+      const name = `${key} ${this.finder.groupOf(process)}`;
+      const earlier = this.deliveredTo.get(name) ?? -1;
+      this.since.wasRedelivered ||= Number(batches[0]?.lastOffset) <= earlier;
+      this.deliveredTo.set(name, Math.max(earlier, Number(batches.at(-1)?.lastOffset)));
+    }
+  }
+
+  injected(fault: PlannedFault, point: SeenPoint): void {
+    const { runtime, latestStart } = this.control;
+    for (const name of this.struck.length === 0 ? runtime.runningProcesses() : []) {
+      const start = latestStart(name);
+      if (start) this.earlierOutput.set(name, { start, text: start.output });
+    }
+    this.struck.push({ fault, point, lastWrite: this.lastWrites.get(point.process) });
+    this.since = { wasRedelivered: false, wasRestarted: false, wasCommitted: false };
+  }
+
+  conclude(): Evidence {
+    const { struck, effects, since } = this;
+    return { struck, effects, ...since, appError: (this.thrown ?? this.loggedError())?.slice(0, LONGEST_ERROR) };
+  }
+
+  private loggedError(): string | undefined {
+    const { runtime, latestStart } = this.control;
+    for (const name of new Set([...this.earlierOutput.keys(), ...runtime.runningProcesses()])) {
+      const { start = latestStart(name), text = '' } = this.earlierOutput.get(name) ?? {};
+      const earlier = new Set(text.split('\n'));
+      const lines = (start?.output ?? '').split('\n').filter((one) => !earlier.has(one) && LOOKS_LIKE_ERROR.test(one));
+      // A client logs each refusal of Kafka's that it then retries.
+      const line = lines.find((one) => !/\[(Connection|BrokerPool)\]/.test(one));
+      if (line) return `${name} logged: ${readable(line)}`;
+    }
+    return undefined;
+  }
+}
+
+/** Of a line of JSON, the fields that say what went wrong. */
+function readable(line: string): string {
+  try {
+    const { message, msg, error, err } = JSON.parse(line);
+    const cause = error?.message ?? err?.message ?? error ?? err;
+    return [message ?? msg, cause].filter((part) => typeof part === 'string').join(': ') || line;
+  } catch {
+    return line.trim();
+  }
+}

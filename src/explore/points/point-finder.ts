@@ -1,0 +1,141 @@
+import type { FaultControl } from '../../api/views.js';
+import type { Operation } from '../../intercept/operation.js';
+import { placeOf } from '../../sim/loader/places.js';
+import type { Phase } from '../schedule.js';
+import { DEFAULT_SESSION_MS, type Membership, membershipFrom, recordsOf, variantsOf } from './kafka-facts.js';
+import { isCommit, type SeenPoint, type Step } from './step.js';
+
+interface ProcessState {
+  /** By protocol and name: how many operations have succeeded, and how often each crash point was passed. */
+  readonly counts: Map<string, number>;
+  readonly pending: Set<Step>;
+  previous: Step | undefined;
+  membership: Membership | undefined;
+  hasCommitted: boolean;
+}
+
+/** Follows each process through a run, and names the points that it comes by. */
+export class PointFinder {
+  private readonly states = new Map<string, ProcessState>();
+  private readonly steps = new WeakMap<Operation, Step>();
+  /** Calls of one kind may be under way together, so each has its number from when it is sent. */
+  private readonly numbers = new WeakMap<Operation, number>();
+
+  constructor(
+    private readonly control: Pick<FaultControl, 'runtime' | 'latestStart'>,
+    private readonly hasCallSites: boolean,
+  ) {}
+
+  groupOf(process: string): string | undefined {
+    return this.stateOf(process).membership?.groupId;
+  }
+
+  sessionMsOf(process: string): number {
+    return this.stateOf(process).membership?.sessionMs ?? DEFAULT_SESSION_MS;
+  }
+
+  /** A restarted process is a member of nothing yet. */
+  restarted(process: string): void {
+    const state = this.stateOf(process);
+    state.pending.clear();
+    Object.assign(state, { previous: undefined, membership: undefined });
+  }
+
+  before(process: string, operation: Operation): SeenPoint | undefined {
+    if (operation.protocol === 'crash-point') return this.complete(process, 'at', operation);
+    if (operation.isRoutine) return undefined;
+    const state = this.stateOf(process);
+    const point = this.next(process, 'before', operation);
+    if (!operation.isLookup) state.pending.add(point.step);
+    if (!operation.isCall) return point;
+    this.numbers.set(operation, point.occurrence);
+    state.counts.set(countKey(operation), point.occurrence);
+    return point;
+  }
+
+  /** To be called once for each operation that its server has answered. */
+  after(process: string, operation: Operation, answer: unknown): SeenPoint | undefined {
+    const state = this.stateOf(process);
+    state.pending.delete(this.steps.get(operation) as Step);
+    if (!operation.madeProgress(answer)) {
+      const number = this.numbers.get(operation);
+      // The attempt that follows takes its place.
+      if (answer && number && number === state.counts.get(countKey(operation)))
+        state.counts.set(countKey(operation), number - 1);
+      return undefined;
+    }
+    state.membership = membershipFrom(operation) ?? state.membership;
+    return this.complete(process, 'after', operation, answer);
+  }
+
+  /** Names a point, and counts its operation as done. */
+  private complete(process: string, phase: Phase, operation: Operation, answer?: unknown): SeenPoint {
+    const state = this.stateOf(process);
+    const point = this.next(process, phase, operation, answer);
+    const { step } = point;
+    step.outcome = (answer as { outcome?: string } | undefined)?.outcome;
+    if (!this.numbers.has(operation)) state.counts.set(countKey(operation), point.occurrence);
+    if (step.type !== 'lookup') state.previous = step;
+    state.hasCommitted ||= isCommit(step);
+    return point;
+  }
+
+  private next(process: string, phase: Phase, operation: Operation, answer?: unknown): SeenPoint {
+    const { counts, previous, pending, membership, hasCommitted } = this.stateOf(process);
+    const { runtime } = this.control;
+    const start = this.control.latestStart(process);
+    return {
+      process,
+      phase,
+      name: operation.name,
+      occurrence: this.numbers.get(operation) ?? (counts.get(countKey(operation)) ?? 0) + 1,
+      step: this.stepOf(process, operation),
+      previous,
+      // One of each shape is enough, and an app may have thousands under way.
+      pending: [...new Map([...pending].slice(-20).map((step) => [step.shape, step])).values()],
+      time: runtime.isTimeSimulated && !start?.livesInRealTime ? runtime.now() : undefined,
+      errors: phase === 'at' ? [] : operation.transientErrors(phase),
+      variants: variantsOf(operation, answer),
+      isGroupMember: membership !== undefined,
+      hasCommitted,
+      mayHandleSigterm: start?.mayHandleSigterm !== false,
+    };
+  }
+
+  private stepOf(process: string, operation: Operation): Step {
+    const known = this.steps.get(operation);
+    if (known) return known;
+    const { name, label, shape = label, writes, isRoutine, expectsAnswer, isFragile = false } = operation;
+    const site = this.hasCallSites ? operation.site : undefined;
+    const step: Step = {
+      ...{ process, name, label, shape, writes, isRoutine, isFragile, expectsAnswer },
+      path: site?.map(({ file, line, column }) => `${file}:${line}:${column}`).join(),
+      place: site && placeOf(site),
+      records: recordsOf(operation),
+      type: typeOf(operation),
+    };
+    this.steps.set(operation, step);
+    return step;
+  }
+
+  private stateOf(process: string): ProcessState {
+    const state = this.states.get(process) ?? {
+      counts: new Map(),
+      pending: new Set(),
+      previous: undefined,
+      membership: undefined,
+      hasCommitted: false,
+    };
+    this.states.set(process, state);
+    return state;
+  }
+}
+
+function countKey({ protocol, name }: Operation): string {
+  return `${protocol} ${name}`;
+}
+
+function typeOf({ protocol, isCall, isLookup }: Operation): Step['type'] {
+  if (protocol === 'crash-point') return protocol;
+  return isCall ? 'call' : isLookup ? 'lookup' : 'kafka';
+}

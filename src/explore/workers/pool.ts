@@ -1,0 +1,130 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import type { KafkaOptions } from '../../api/kafka.js';
+import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
+import { OWN_DIRECTORY } from '../../sim/node/call-sites.js';
+import type { Run, RunRequest } from '../run.js';
+import type { Runner } from '../search.js';
+import type { Job, PlainError, Reply } from './messages.js';
+
+const PROGRAM = join(OWN_DIRECTORY, 'src', 'explore', 'workers', 'worker.js');
+/** Each has its own servers and its own warm-up, which more cores do not make up for. */
+const MOST_WORKERS = 8;
+/** So that a slow run keeps no other worker waiting. */
+const RUNS_AHEAD = 4;
+/** Of Node's own flags, those that decide what it can load. Others, such as --test, would change what a worker is. */
+const LOADER_FLAG = /^(-r|--require|--import|--(experimental-)?loader|--conditions|-C)$/;
+const SELF_CONTAINED_FLAG =
+  /^(--require|--import|--loader|--conditions)=|^--(experimental-(?!test)|enable-source-maps)/;
+
+interface Task {
+  readonly request: RunRequest;
+  resolve(run: Run): void;
+  reject(error: unknown): void;
+}
+
+/** Makes the runs of a scenario's file in processes of their own. */
+export class WorkerPool implements Runner {
+  private readonly workers = new Set<ChildProcess>();
+  private readonly idle: ChildProcess[] = [];
+  private readonly tasks: Task[] = [];
+
+  constructor(
+    private readonly file: string,
+    private readonly options: KafkaOptions,
+    private readonly size: number | undefined,
+    private readonly signal: AbortSignal,
+  ) {
+    if (typeof options.clock === 'object')
+      throw new InvalidOptionError('clock', 'a fake clock cannot reach a worker. Give the scenario as a function.');
+    signal.addEventListener('abort', () => this.close());
+    this.idle.push(this.start());
+  }
+
+  get window(): number {
+    return this.workers.size > 1 ? this.workers.size * RUNS_AHEAD : 1;
+  }
+
+  run(request: RunRequest): Promise<Run> {
+    return new Promise((resolve, reject) => {
+      this.signal.throwIfAborted();
+      this.tasks.push({ request, resolve, reject });
+      this.dispatch();
+    });
+  }
+
+  /** Runs that share a server would spoil each other, and what a child process calls is not seen. */
+  widen({ endpoints, points }: Run, request: RunRequest): void {
+    const isSelfContained = endpoints.length === 0 && points.every(({ time, step }) => time || step.type === 'input');
+    const size = this.size ?? (isSelfContained ? Math.min(availableParallelism(), MOST_WORKERS) : 1);
+    while (this.workers.size < size) {
+      const worker = this.start();
+      // A scenario that needs a fixed port or file fails in a second process, and that is no finding.
+      this.ask(worker, request).then(
+        ({ failure }) => (failure ? this.dismiss(worker) : this.release(worker)),
+        () => this.dismiss(worker),
+      );
+    }
+  }
+
+  close(): void {
+    for (const worker of this.workers) this.dismiss(worker);
+    for (const { reject } of this.tasks.splice(0)) reject(this.signal.reason);
+  }
+
+  private start(): ChildProcess {
+    const { execArgv: flags, env } = process;
+    const execArgv = flags.flatMap((flag, index) => {
+      if (LOADER_FLAG.test(flag)) return [flag, String(flags[index + 1])];
+      return SELF_CONTAINED_FLAG.test(flag) ? [flag] : [];
+    });
+    const worker = fork(PROGRAM, { execArgv, env: { ...env, KAFKA_DOUBLE_WORKER: '1' }, serialization: 'advanced' });
+    // Whatever goes wrong with it is told by its exit.
+    this.workers.add(worker.on('error', () => {}));
+    return worker;
+  }
+
+  private dispatch(): void {
+    while (this.idle.length > 0 && this.tasks.length > 0) {
+      const [worker, { request, resolve, reject }] = [this.idle.pop() as ChildProcess, this.tasks.shift() as Task];
+      this.ask(worker, request)
+        .then(resolve, reject)
+        .finally(() => this.release(worker));
+    }
+  }
+
+  private release(worker: ChildProcess): void {
+    if (this.workers.has(worker)) this.idle.push(worker);
+    this.dispatch();
+  }
+
+  /** Its servers go with it, however it ends. */
+  private dismiss(worker: ChildProcess): void {
+    this.workers.delete(worker);
+    worker.kill('SIGKILL');
+  }
+
+  private ask(worker: ChildProcess, request: RunRequest): Promise<Run> {
+    return new Promise((resolve, reject) => {
+      const exited = () => {
+        const how = worker.signalCode ?? `code ${worker.exitCode}`;
+        reject(
+          this.signal.reason ?? new KafkaDoubleError(`The worker for ${this.file} ended with ${how} during a run.`),
+        );
+      };
+      if (!worker.connected) return exited();
+      worker.once('exit', exited).once('message', (reply: Reply) => {
+        worker.off('exit', exited);
+        if ('error' in reply) return reject(new KafkaDoubleError(reply.error.message));
+        const { failure } = reply.run;
+        resolve({ ...reply.run, failure: failure && { ...failure, error: revived(failure.error as PlainError) } });
+      });
+      worker.send({ file: this.file, options: this.options, request } satisfies Job);
+    });
+  }
+}
+
+function revived({ name, message, stack }: PlainError): Error {
+  return Object.assign(new Error(message), { name, stack });
+}

@@ -1,0 +1,95 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { explore } from '../../src/index.js';
+import { project } from '../sim/loader/support.mjs';
+import { billing, copying, failureOf, service, TOPICS, warnings } from './support/scenarios.js';
+
+const SEVERAL = { topics: TOPICS, faults: ['crash', 'lost-response', 'error'], all: true };
+const exactlyOnce = (setUp) => billing(service(setUp), { keys: ['a', 'b'], matcher: 'toBeDeliveredExactlyOnce' });
+
+test('failures with one cause are one finding', async () => {
+  const { report, message } = await failureOf(explore(exactlyOnce(copying), SEVERAL));
+  expect(report.failures.length).toBeGreaterThan(5);
+  expect(report.findings).toMatchObject([{ failures: report.failures, remedy: expect.stringContaining('idempotent') }]);
+  expect(message).toContain(`${report.failures.length - 1} more runs fail the same way`);
+});
+
+describe('an app with two bugs', () => {
+  const swallowing =
+    ({ send }) =>
+    (message) =>
+      send(message).catch((error) => console.error(`Sending failed: ${error.name}`));
+  const options = { topics: TOPICS, faults: ['crash', 'outage'], only: { operation: 'Produce' } };
+  const exploring = (more) => explore(exactlyOnce(swallowing), { ...options, ...more });
+
+  test('has two findings, each with its remedy, its token and what the app logged', async () => {
+    const { message, report } = await failureOf(exploring({ all: true }));
+    expect(report.findings.map(({ id }) => id.replace(/-\w+$/, ''))).toEqual(['repeated', 'swallowed']);
+    expect(message).toMatch(/^2 findings in \d+ runs\.\n\n1\. 'a' is delivered to topic "invoices" more than once if /);
+    expect(message).toMatch(
+      /\n2\. .* never delivered .*\n +billing logged: Sending failed: .*\n +The error does not stop the commit/,
+    );
+    for (const { failures } of report.findings)
+      expect(message).toContain(`Replay: KAFKA_DOUBLE_REPLAY=${failures[0].replay}`);
+  });
+
+  test('passes once both are accepted, by id or by words, and not before', async () => {
+    warnings();
+    const [{ id }] = (await failureOf(exploring())).report.findings;
+    expect((await failureOf(exploring({ accept: [id] }))).message).toMatch(/^'a'.* never delivered/);
+    expect(await exploring({ accept: [id, /never delivered/] })).toMatchObject({
+      failures: [],
+      findings: [{ isAccepted: true }, { isAccepted: true }],
+    });
+  });
+});
+
+test('an accepted finding that no longer occurs fails it', async () => {
+  const exploring = explore(billing(service(copying)), {
+    topics: TOPICS,
+    faults: ['crash'],
+    accept: ['more than once'],
+  });
+  await expect(exploring).rejects.toThrow("The accepted finding 'more than once' no longer occurs");
+});
+
+describe("the app's lines", () => {
+  const main = `import { Kafka, type Producer } from 'kafkajs';
+    interface Padding {
+      removed: 'by the compiler';
+    }
+    const kafka = new Kafka({ brokers: String(process.env.KAFKA_BROKERS).split(','), logLevel: 0 });
+    const [producer, consumer] = [kafka.producer() as Producer, kafka.consumer({ groupId: 'billing' })];
+    producer.connect().then(() => consumer.subscribe({ topic: 'orders', fromBeginning: true })).then(() => consumer.run({
+      autoCommit: false,
+      async eachMessage({ topic, partition, message }) {
+        await consumer.commitOffsets([{ topic, partition, offset: '1' }]);
+        await producer.send({ topic: 'invoices', messages: [message] });
+      },
+    }));`;
+  const SUMMARY =
+    /^'a' is never delivered to topic "invoices" if billing crashed after OffsetCommit for billing \(\S*main\.ts:10\), before Produce to invoices \(key=a, \S*main\.ts:11\)\.\n.*commit last/;
+
+  test('are those of its TypeScript, also in a replay', async () => {
+    const scenario = billing(join(project({ 'main.ts': main }, ['kafkajs']), 'main.ts'));
+    const { message, report } = await failureOf(explore(scenario, { topics: TOPICS }));
+    expect(message).toMatch(SUMMARY);
+    expect((await failureOf(explore(scenario, { topics: TOPICS, replay: report.failures[0].replay }))).message).toMatch(
+      SUMMARY,
+    );
+  });
+
+  test("follow a minified bundle's map past the packages in it", async () => {
+    const directory = project({ 'main.ts': main }, ['kafkajs']);
+    const output = { file: join(directory, 'dist/main.cjs'), format: 'cjs', sourcemap: true, minify: true };
+    await (await import('rolldown')).build({ input: join(directory, 'main.ts'), platform: 'node', output });
+    expect((await failureOf(explore(billing(output.file), { topics: TOPICS }))).message).toMatch(SUMMARY);
+  });
+
+  test("are the test file's own, for a function", async () => {
+    const { message } = await failureOf(explore(exactlyOnce(copying), { topics: TOPICS }));
+    const [, file, line] = /key=a, (\S+):(\d+)/.exec(message);
+    expect(readFileSync(file, 'utf8').split('\n')[line - 1]).toContain('producer.send(');
+  });
+});
