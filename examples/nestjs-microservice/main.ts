@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { ClientsModule, type MicroserviceOptions, Transport } from '@nestjs/microservices';
+import { ClientsModule, KafkaStatus, type MicroserviceOptions, Transport } from '@nestjs/microservices';
 import * as buggy from './buggy.js';
 import * as corrected from './corrected.js';
 
@@ -23,4 +23,6 @@ const app = await NestFactory.createMicroservice<MicroserviceOptions>(BillingMod
   options: { client: { brokers }, consumer: { groupId: 'billing' }, subscribe: { fromBeginning: true } },
   logger: false,
 });
+// Nest does not start a consumer again that kafkajs has stopped for good.
+app.status.subscribe((status) => status === KafkaStatus.CRASHED && process.exit(1));
 await app.listen();

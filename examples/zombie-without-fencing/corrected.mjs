@@ -5,6 +5,7 @@ export async function startBilling({ brokers }) {
   const kafka = new Kafka({ brokers, logLevel: logLevel.NOTHING });
   const admin = kafka.admin();
   const consumer = kafka.consumer({ groupId: 'billing' });
+  consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1));
   await admin.connect();
   await consumer.connect();
   await consumer.subscribe({ topic: 'orders', fromBeginning: true });

@@ -23,7 +23,7 @@ export function expectBugFound({ code, output }, counts) {
     line
       .trim()
       .replace(/^ExplorationError: /, '')
-      .replace(/(=kd2:|HTML timeline: |\.test\.).*/, '$1'),
+      .replace(/(=kd2:|HTML timeline: ).*|billing\.test\..*/, '$1'),
   );
   for (const line of lines) if (line !== '…') expect(output).toContain(line);
   expect(output).toMatch(counts);

@@ -20,7 +20,7 @@ export async function startProgram(recipe: Recipe, program: string, access: Acce
   const directory = mkdtempSync(join(tmpdir(), 'kafka-double-'));
   const janitor = new Janitor(directory, recipe.stopSignal);
   try {
-    const account = accountFor(directory);
+    const account = recipe.refusesRoot ? accountFor(directory) : {};
     const run = (name: string, args: string[]) =>
       new Promise<void>((resolve, reject) => {
         execFile(join(dirname(realpathSync(program)), name), args, { ...account, cwd: directory }, (error) =>
@@ -43,8 +43,10 @@ export async function startProgram(recipe: Recipe, program: string, access: Acce
     });
     closeSync(output);
     let isRunning = true;
-    const ended = () => {
+    let refusal = '';
+    const ended = (cause: unknown) => {
       isRunning = false;
+      if (cause instanceof Error) refusal = cause.message;
       if (child.pid) janitor.forget(child.pid);
     };
     child.on('exit', ended).on('error', ended).unref();
@@ -54,14 +56,13 @@ export async function startProgram(recipe: Recipe, program: string, access: Acce
       clock?.close();
       return janitor.dismiss();
     };
-    return { clock, isRunning: () => isRunning, output: () => readFileSync(log, 'utf8'), stop };
+    return { clock, isRunning: () => isRunning, output: () => refusal + readFileSync(log, 'utf8'), stop };
   } catch (error) {
     await janitor.dismiss();
     throw error;
   }
 }
 
-/** PostgreSQL refuses to run as root. */
 function accountFor(directory: string): { uid?: number; gid?: number } {
   if (process.getuid?.() !== 0) return {};
   chownSync(directory, NOBODY, NOBODY);

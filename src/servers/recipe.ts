@@ -16,6 +16,8 @@ export interface Recipe<Client = unknown> {
   readonly packages: { readonly debian: string; readonly homebrew: string };
   /** Whether its clock may stand still between the cluster's moves. */
   readonly standsStill: boolean;
+  /** Under root it then runs as the user `nobody`. */
+  readonly refusesRoot?: boolean;
   readonly stopSignal: NodeJS.Signals;
   /** Prepares a directory, and gives the command that serves from it. `run` runs a program that lies beside the first. */
   prepare(

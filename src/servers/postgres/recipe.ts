@@ -27,6 +27,7 @@ export const POSTGRES: Recipe<Client> = {
   name: 'PostgreSQL',
   programs: ['postgres'],
   packages: { debian: 'postgresql', homebrew: 'postgresql' },
+  refusesRoot: true,
   standsStill: false,
   // On SIGKILL it would leave its shared memory behind.
   stopSignal: 'SIGQUIT',
