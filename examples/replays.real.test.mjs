@@ -75,7 +75,7 @@ const racing = async (kafka) => {
   const { importStatement } = await import('./no-idempotence/corrected.mjs');
   const start = (id) => kafka.run((context) => importStatement(context, [{ id, amount: 5 }]), { name: id }).result();
   const first = start('a');
-  await expect(kafka).toHaveReceived('Produce', { process: 'a' });
+  await kafka.until(() => kafka.history().some(({ api }) => api === 'Produce'));
   await Promise.all([first, start('b')]);
   await expect(kafka.topic('transfers')).toHaveRecords([{ key: 'a' }, { key: 'b' }], { timeout: '5s' });
 };
@@ -85,7 +85,7 @@ const KINDS = [
   ['outage,payments,before,http.POST,1', paying('error-swallowed/buggy.mjs'), /^'a' is never delivered/],
   ['broker-silence,billing,after,Produce,1', serving('acks-one/corrected.mjs'), /^'a' is delivered .* more than once/],
   ['broker-crash,billing,before,Produce,1,lagging', serving('acks-one/buggy.mjs'), /^'a' is never delivered/],
-  ['stop,billing,before,JoinGroup,1', serving('work-skipped-after-sigterm/buggy.mjs'), /^'a' is never delivered/],
+  ['stop,billing,before,ListOffsets,1', serving('work-skipped-after-sigterm/buggy.mjs'), /^'a' is never delivered/],
   ['reorder,a,before,Produce,1,late:a+b', racing, /a's Produce to transfers .* came late/],
   ['duplicate,test,at,orders,1', paying('duplicate-input/buggy.mjs'), /^'a' is delivered .* more than once/],
   ['poison,test,at,orders,1,tombstone', poisoned, /^billing .* if a tombstone came before key=a|Never delivered/],
