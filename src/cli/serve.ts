@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { inspect } from 'node:util';
-import { startCluster } from '../api/start-kafka.js';
 import { KafkaDoubleError } from '../base/errors.js';
 import { NO_SECURITY, type Security, usesSasl } from '../kafka/cluster/security/listeners.js';
 import { writeClientConfig } from './client-config.js';
@@ -8,7 +7,8 @@ import { type ClusterOptions, readClusterOptions } from './cluster-options.js';
 import type { CommandLine } from './command-line.js';
 import { ConfigFile } from './config-file/config-file.js';
 import { isLoopback } from './network-options.js';
-import { openControlPort, openRegistryPort } from './side-ports.js';
+import { RunningCluster } from './running-cluster.js';
+import { openControlPort } from './side-ports.js';
 import { inTermsOfFlags } from './start-errors.js';
 import type { Terminal } from './terminal.js';
 
@@ -28,20 +28,22 @@ export async function serve(line: CommandLine, terminal: Terminal): Promise<void
     );
   };
   const hooks = { allowsUnusedRules: true, onFailure };
-  const cluster = await startCluster(options, hooks).catch((error) => Promise.reject(inTermsOfFlags(error, line)));
+  const running = await RunningCluster.start(options, hooks).catch((error) =>
+    Promise.reject(inTermsOfFlags(error, line)),
+  );
   let control: { url: string; close(): void } | undefined;
   try {
-    const { kafka } = cluster;
-    if (controlPort !== undefined) control = await openControlPort(cluster, options, controlPort);
-    const registry = registryPort === undefined ? undefined : await openRegistryPort(cluster, options, registryPort);
+    const { kafka, status } = running.cluster;
+    if (controlPort !== undefined) control = await openControlPort(running, options, controlPort);
+    if (registryPort !== undefined) await running.openRegistry(registryPort);
     const directory = line.text('client-config');
     if (directory !== undefined) writeClientConfig(directory, kafka.clientSettings());
 
-    const { listeners, security } = cluster.status;
+    const { listeners, security } = status;
     const announcement = [
       kafka.brokers.join(','),
       ...(control ? [`control ${control.url}`] : []),
-      ...(registry ? [`registry ${registry.url}`] : []),
+      ...(running.registryUrl ? [`registry ${running.registryUrl}`] : []),
       ...listeners.slice(1).map(({ name, addresses }) => `listener ${name} ${addresses.join(',')}`),
     ];
     if (lacksUsers(security)) terminal.warn(NO_USERS);
@@ -53,7 +55,7 @@ export async function serve(line: CommandLine, terminal: Terminal): Promise<void
     if (hasFailed) throw new KafkaDoubleError('Something failed while the cluster ran. See above.');
   } finally {
     control?.close();
-    await cluster.abandon();
+    await running.stop();
   }
 }
 

@@ -2,23 +2,17 @@ import { type Address, formatAddress, parseAddress } from '../base/address.js';
 import { InvalidOptionError } from '../base/errors.js';
 import { dialledHost } from '../intercept/net/layout.js';
 import { startControlServer } from './control/control-server.js';
-import { controlRoutes } from './control/routes.js';
-import type { ServedCluster } from './control/served-cluster.js';
+import { routesOf } from './control/routes.js';
+import type { ClusterSource, ServedCluster } from './control/served-cluster.js';
 import type { FlagName } from './flags.js';
 import type { NetworkOptions } from './network-options.js';
 import { portError } from './start-errors.js';
 
-export async function openControlPort(
-  cluster: ServedCluster,
-  { host, advertise = host }: NetworkOptions,
-  port: number,
-) {
+export async function openControlPort(source: ClusterSource, { host, advertise = host }: NetworkOptions, port: number) {
   const ownNames = [host, parseAddress(advertise)?.host ?? advertise];
-  const server = await startControlServer({ host, port, ownNames, routes: controlRoutes(cluster) }).catch(
-    ({ code }) => {
-      throw cannotListen('control-port', { host, port }, code);
-    },
-  );
+  const server = await startControlServer({ host, port, ownNames, routes: routesOf(source) }).catch(({ code }) => {
+    throw cannotListen('control-port', { host, port }, code);
+  });
   return { url: `http://${formatAddress({ host: dialledHost(host), port: server.port })}`, close: server.close };
 }
 

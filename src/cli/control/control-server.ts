@@ -17,7 +17,7 @@ export interface ControlSetup {
   readonly port: number;
   /** The names, besides localhost, by which clients know this machine. */
   readonly ownNames: readonly string[];
-  readonly routes: readonly Route[];
+  routes(): Promise<readonly Route[]>;
 }
 
 export interface ControlServer {
@@ -46,7 +46,7 @@ export async function startControlServer(setup: ControlSetup): Promise<ControlSe
 async function answer({ routes, ownNames }: ControlSetup, request: IncomingMessage, response: ServerResponse) {
   refuseWebPages(request.headers, ownNames);
   const [, path = '', query] = /^([^?]*)\??(.*)$/s.exec(request.url ?? '') ?? [];
-  const { route, id } = findRoute(routes, request.method ?? '', path);
+  const { route, id } = findRoute(await routes(), request.method ?? '', path);
   const gone = new AbortController();
   response.on('close', () => gone.abort());
   const fields = fieldsFor(route, new URLSearchParams(query), await readJsonBody(request));

@@ -1,3 +1,4 @@
+import { NotFoundError } from '../../api/handles/errors.js';
 import { InvalidOptionError, KafkaDoubleError, WaitTimeoutError } from '../../base/errors.js';
 
 const STATUSES = {
@@ -32,6 +33,9 @@ export class HttpError extends Error {
 export function toHttpError(error: unknown): HttpError {
   if (error instanceof HttpError) return error;
   if (error instanceof InvalidOptionError) return new HttpError('invalid', `${error.option}: ${error.problem}`);
+  // Its last sentence is advice for a JavaScript test.
+  if (error instanceof NotFoundError)
+    return new HttpError('not-found', error.message.replace(/ Check the name, .*/, ''));
   if (error instanceof WaitTimeoutError) return new HttpError('timeout', error.message);
   if (error instanceof KafkaDoubleError) return new HttpError('conflict', error.message);
   return new HttpError('internal', String(error));

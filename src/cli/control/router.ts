@@ -1,3 +1,4 @@
+import { unescape as decode } from 'node:querystring';
 import { InvalidOptionError } from '../../base/errors.js';
 import { nearest } from '../../base/nearest.js';
 import { HttpError } from './http-error.js';
@@ -25,7 +26,7 @@ export interface Route {
 export function findRoute(routes: readonly Route[], method: string, path: string): { route: Route; id: string } {
   const matches = routes.flatMap((route) => {
     const match = new RegExp(`^${route.path.replace(':id', '([^/]+)')}/?$`).exec(path);
-    return match ? { route, id: match[1] ?? '' } : [];
+    return match ? { route, id: decode(match[1] ?? '') } : [];
   });
   const found = matches.find(({ route }) => route.method === method);
   if (found) return found;

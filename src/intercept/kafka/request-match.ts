@@ -8,9 +8,17 @@ import { type Criteria, checkMatch, difference, differenceIn, whereDifference } 
 import type { ApiSelector, SeenRequest } from '../rules/types.js';
 import type { KafkaOperation } from './operation.js';
 import { SCOPE_KEYS, type Scope, scopeKeysOf, withTopicNames } from './parts/parts.js';
+import { recordKeys } from './record-keys.js';
 
-/** Refuses an unknown API, and a match that none of its requests could meet. */
-export function checkRequestMatch(api: ApiSelector, match: unknown, host: MatchHost): Criteria {
+const SHOWN_KEYS = 3;
+
+/** Refuses an unknown API, and a match that none of its requests could meet. `withRecords` may be matched by key. */
+export function checkRequestMatch(
+  api: ApiSelector,
+  match: unknown,
+  host: MatchHost,
+  withRecords: readonly ApiSelector[] = [],
+): Criteria {
   if (api !== '*' && !API_NAMES.includes(api)) {
     const meant = typeof api === 'string' ? nearest(api, [...API_NAMES, ...CALL_PROTOCOLS]) : undefined;
     const hint = meant ? `Did you mean '${meant}'?` : "Name one, such as 'Produce'.";
@@ -18,7 +26,16 @@ export function checkRequestMatch(api: ApiSelector, match: unknown, host: MatchH
   }
   const named = api === '*' ? new Set(SCOPE_KEYS) : scopeKeysOf(api);
   const scopeKeys = SCOPE_KEYS.filter((key) => named.has(key));
-  const keys = [...scopeKeys, 'clientId', 'process', 'broker', 'where', 'skip', 'times'] as const;
+  const keys = [
+    ...scopeKeys,
+    ...(withRecords.includes(api) ? (['key'] as const) : []),
+    'clientId',
+    'process',
+    'broker',
+    'where',
+    'skip',
+    'times',
+  ] as const;
   return checkMatch(match, api === '*' ? 'requests' : `${api} requests`, keys, host);
 }
 
@@ -33,6 +50,7 @@ export function requestDifference(
   return (
     differenceIn(criteria, sender, ['process', 'clientId', 'broker']) ??
     scopeDifference(criteria, operation.parts()) ??
+    keyDifference(criteria, operation, response) ??
     whereDifference(criteria, () => [seenRequest(operation), response?.body])
   );
 }
@@ -40,6 +58,14 @@ export function requestDifference(
 export function seenRequest({ request, topicNames }: KafkaOperation): SeenRequest {
   const { api, version: apiVersion, clientId } = request;
   return { api, apiVersion, clientId, ...withTopicNames(request, topicNames) } as SeenRequest;
+}
+
+function keyDifference(criteria: Criteria, operation: KafkaOperation, response?: Response): string | undefined {
+  if (criteria.key === undefined) return undefined;
+  const [keys, wanted] = [recordKeys(operation, response, criteria), Buffer.from(criteria.key)];
+  return keys.some((key) => key.equals(wanted))
+    ? undefined
+    : difference('key', keys.slice(0, SHOWN_KEYS).map(String), criteria.key);
 }
 
 /** Why none of the parts is in scope. */

@@ -47,7 +47,7 @@ function requestTrigger(
   api: ApiSelector,
   match: unknown,
 ): Trigger<KafkaInterception, SeenRequest> {
-  const criteria = checkRequestMatch(api, match, host);
+  const criteria = checkRequestMatch(api, match, host, phase === 'after' ? ['Produce', 'Fetch'] : ['Produce']);
   return {
     text: `${phase === 'before' ? 'onRequest' : 'onResponse'}(${formatArguments(api, criteria)})`,
     phase,

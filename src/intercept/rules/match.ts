@@ -8,6 +8,7 @@ export interface Criteria {
   readonly transactionalId?: string;
   readonly topic?: string;
   readonly partition?: number;
+  readonly key?: string;
   readonly clientId?: string;
   readonly process?: string;
   readonly broker?: number;
@@ -34,6 +35,7 @@ export function checkMatch(match: unknown, subject: string, keys: readonly Match
     partition: ['a whole number from 0 up', isCount],
     group: ["a group's id", (value) => isName(value) && value !== ''],
     transactionalId: ['a transactional id', (value) => isName(value) && value !== ''],
+    key: ["a record's key, as text", isName],
     clientId: ['a client id', isName],
     process: ['a process of this cluster, or its name', isName],
     broker: [

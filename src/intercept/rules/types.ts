@@ -37,6 +37,8 @@ export interface Match<A extends ApiSelector = ApiSelector> extends Occurrences 
   /** The request names this topic, by name or by id, or its fetch session does. */
   topic?: string;
   partition?: number;
+  /** A Produce, or the answer to a Fetch, carries a record with this key. */
+  key?: string;
   group?: string;
   transactionalId?: string;
   clientId?: string;
