@@ -28,7 +28,15 @@ export type { CallEvent, CallProtocol } from './base/events/call-events.js';
 export type { Event } from './base/events/events.js';
 export { explore } from './explore/explore.js';
 export { ExplorationError } from './explore/findings/exploration-error.js';
-export type { ExploreOptions, Failure, FaultFilter, FaultKind, Finding, Report } from './explore/types.js';
+export type {
+  EffectsReport,
+  ExploreOptions,
+  Failure,
+  FaultFilter,
+  FaultKind,
+  Finding,
+  Report,
+} from './explore/types.js';
 export { DEFAULT_FAULTS } from './explore/types.js';
 export type { SeenCalls } from './intercept/calls/call.js';
 export type { CallFault, CallMatch, CallRule } from './intercept/calls/types.js';

@@ -17,7 +17,8 @@ await consumer.run({
   autoCommit: false,
   async eachMessage({ message }) {
     amounts.set(message.offset, JSON.parse(message.value).total);
-    const total = [...amounts.values()].reduce((sum, amount) => sum + amount);
+    const upToHere = [...amounts].filter(([offset]) => Number(offset) <= Number(message.offset));
+    const total = upToHere.reduce((sum, [, amount]) => sum + amount, 0);
     await producer.send({ topic: 'totals', messages: [{ key: message.key, value: String(total) }] });
   },
 });

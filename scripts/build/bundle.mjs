@@ -6,6 +6,7 @@ const root = join(import.meta.dirname, '..', '..');
 const ENTRY_POINTS = [
   'src/index',
   'src/cli/bin',
+  'src/cli/explore/app-scenario',
   'src/explore/workers/worker',
   'matchers/index',
   'matchers/runners/jest',

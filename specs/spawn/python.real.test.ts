@@ -5,7 +5,7 @@ import { beforeAll, expect } from 'vitest';
 import { pythonWithClient } from './python.js';
 
 const APP = fileURLToPath(new URL('billing.py', import.meta.url));
-const OPTIONS = { target: 'double', topics: { orders: {}, invoices: {} } };
+const OPTIONS = { faults: ['crash'], target: 'double', topics: { orders: {}, invoices: {} } };
 const PATIENT = { realTimeout: '60s' };
 /** librdkafka's default. */
 const SESSION_MS = 45_000;

@@ -8,6 +8,8 @@ export class Disturbances {
   ongoing = 0;
   /** How many are still to come, as far as that is known. */
   planned = 0;
+  /** Set once `explore` has struck a broker or a connection to one. */
+  mayHaveLostCommits = false;
 
   constructor(history: History) {
     history.onRecord((happening) => {

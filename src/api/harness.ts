@@ -183,7 +183,7 @@ export async function startHarness(
   const controlParts = { effects: ruleHost, handles, outsideTalkers, context, pipeline, gateway, processes };
   return {
     kafka: createKafka({ ...kafkaParts, listeners: mainListeners }),
-    faultControl: createFaultControl({ ...controlParts, demands: driver.demands }),
+    faultControl: createFaultControl({ ...controlParts, servers, holds, demands: driver.demands }),
     status: {
       history,
       brokerIds,

@@ -16,6 +16,9 @@ import type { Lifecycle } from './lifecycle.js';
 /** `kafka.postgres` and `kafka.redis`. The same options give the same handle. */
 export class ProvidedServers {
   readonly byAddress = new Map<string, ProvidedServer>();
+  /** Those that have been opened. */
+  readonly databases: Postgres[] = [];
+  readonly redises: Redis[] = [];
   private readonly handles = new Map<string, Promise<unknown>>();
   private readonly releases: (() => unknown)[] = [];
   private postgresServer: Promise<PostgresServer> | undefined;
@@ -34,7 +37,12 @@ export class ProvidedServers {
     return this.handle(keyOf('postgres', options, schema), async (key) => {
       this.postgresServer ??= this.take(postgresServers);
       const database = await (await this.postgresServer).open(key, schema, migrate);
-      return { url: database.url, query: (sql, values) => this.use(() => database.query(sql, values)) };
+      const handle: Postgres = {
+        url: database.url,
+        query: (sql, values) => this.use(() => database.query(sql, values)),
+      };
+      this.databases.push(handle);
+      return handle;
     });
   };
 
@@ -47,7 +55,9 @@ export class ProvidedServers {
       this.releases.unshift(() => client.close());
       const call = async (...words: (string | number | Uint8Array)[]) =>
         asText(await client.call(...words.map((word) => (ArrayBuffer.isView(word) ? Buffer.from(word) : word))));
-      return { url: server.url, call: (...words) => this.use(() => call(...words)) } as Redis;
+      const handle = { url: server.url, call: (...words) => this.use(() => call(...words)) } as Redis;
+      this.redises.push(handle);
+      return handle;
     });
   };
 

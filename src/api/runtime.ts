@@ -25,6 +25,8 @@ export interface Mismatch {
   /** The first line of the matcher's message. */
   readonly claim: string;
   readonly sink: string;
+  /** Set where it says in its own words what went wrong. */
+  readonly symptom?: string;
   /** Identities, as they are shown. */
   readonly lost: readonly string[];
   readonly repeated: readonly string[];

@@ -1,11 +1,13 @@
 import type { History } from '../history/history.js';
 import type { EffectHost } from '../intercept/effects.js';
+import type { Operation } from '../intercept/operation.js';
 import type { Interceptor } from '../intercept/pipeline.js';
 import type { MatchHost } from '../intercept/rules/host.js';
 import type { Security } from '../kafka/cluster/security/listeners.js';
 import type { Incarnation } from '../sim/processes/incarnation.js';
 import type { Handles } from './handles/handles.js';
 import type { Liveness } from './handles/quiescence/liveness.js';
+import type { ProvidedServers } from './provided-servers.js';
 import type { Runtime } from './runtime.js';
 
 /** What `explore` needs of a cluster, to inject faults and recover from them. */
@@ -15,8 +17,14 @@ export interface FaultControl {
   readonly handles: Pick<Handles, 'group' | 'broker'>;
   /** The simulated processes that have talked to a server outside the cluster. */
   readonly outsideTalkers: ReadonlySet<string>;
+  readonly servers: Pick<ProvidedServers, 'databases' | 'redises'>;
   /** Puts an interceptor in front of the test's rules. */
   intercept(interceptor: Interceptor): void;
+  onApplied(listener: (operation: Operation, answer: unknown) => void): void;
+  /** Keeps the clock still until what it returns is called. */
+  hold(name: string): () => void;
+  /** Waits until the apps are back, have caught up and have nothing pending, as a matcher does. */
+  awaitQuiescence(): Promise<void>;
   latestStart(process: string): Incarnation | undefined;
   /** Starts a process again, so long after it is gone. */
   restart(process: string, delayMs: number): Promise<void>;

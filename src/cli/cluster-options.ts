@@ -8,7 +8,7 @@ import { type NetworkOptions, readNetworkOptions } from './network-options.js';
 import { UsageError } from './usage-error.js';
 
 const HISTORY_LIMIT = 10_000;
-const MOST_BROKERS = 1000;
+export const MOST_BROKERS = 1000;
 /** No topic may have smaller segments. */
 const MEGABYTE = 1024 * 1024;
 
@@ -73,7 +73,7 @@ function takeId(file: ConfigFile, key: string): number | undefined {
   throw file.error(key, `"${key}" must be a whole number from 0 up, not "${text}".${hintFor(text)}`);
 }
 
-function readTopics(line: CommandLine): Record<string, TopicOptions> {
+export function readTopics(line: CommandLine): Record<string, TopicOptions> {
   const topics = new Map<string, TopicOptions>();
   for (const text of line.all('topic')) {
     const [, name, partitions] = /^([^:,]+)(?::([1-9]\d{0,4}))?$/.exec(text) ?? [];

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { nearest } from '../base/nearest.js';
-import { FLAGS, type Flag, type FlagName } from './flags.js';
+import { EXPLORE_FLAGS, type Flag, type FlagName, SERVE_FLAGS } from './flags.js';
 import { UsageError } from './usage-error.js';
 
 const LAST_PORT = 65535;
@@ -9,16 +9,23 @@ const SHORT_NAMES: Partial<Record<string, string>> = { help: 'h', version: 'v' }
 /** The words and flags that were typed. Reading a flag checks its value. */
 export class CommandLine {
   readonly words: string[] = [];
+  /** What follows `--`. */
+  readonly rest: string[];
   private readonly values = new Map<string, string[]>();
+  private readonly flags: Readonly<Record<string, Flag>>;
 
-  constructor(args: readonly string[]) {
-    const options = Object.entries<Flag>(FLAGS).map(([name, { value }]) => {
+  constructor(typed: readonly string[]) {
+    const end = typed.includes('--') ? typed.indexOf('--') : typed.length;
+    const args = typed.slice(0, end);
+    this.rest = typed.slice(end + 1);
+    this.flags = args[0] === 'explore' ? EXPLORE_FLAGS : SERVE_FLAGS;
+    const options = Object.entries(this.flags).map(([name, { value }]) => {
       const short = SHORT_NAMES[name];
       return [name, { type: value ? 'string' : 'boolean', ...(short && { short }) }] as const;
     });
     // Not strict, since Node's own messages do not say what would be right.
     const { tokens } = parseArgs({
-      args: [...args],
+      args,
       options: Object.fromEntries(options),
       strict: false,
       tokens: true,
@@ -73,11 +80,11 @@ export class CommandLine {
   }
 
   private add(name: string, typed: string, value: string | undefined): void {
-    if (!Object.hasOwn(FLAGS, name)) {
-      const meant = name.length > 1 && nearest(name, Object.keys(FLAGS));
+    const flag = Object.hasOwn(this.flags, name) ? this.flags[name] : undefined;
+    if (!flag) {
+      const meant = name.length > 1 && nearest(name, Object.keys(this.flags));
       throw new UsageError(`There is no flag ${typed}. ${meant ? `Did you mean --${meant}?` : 'See --help.'}`);
     }
-    const flag: Flag = FLAGS[name as FlagName];
     if (flag.value && !value) throw new UsageError(`--${name} needs a value: --${name} ${flag.value}`);
     if (!flag.value && value !== undefined) throw new UsageError(`--${name} takes no value.`);
     const earlier = this.values.get(name) ?? [];

@@ -5,14 +5,23 @@ export interface Flag {
   readonly help: string;
 }
 
-export const FLAGS = {
+const CLUSTER_FLAGS = {
+  brokers: { value: 'N', help: 'How many brokers (1).' },
+  topic: { value: 'NAME[:PARTITIONS]', repeats: true, help: 'Creates a topic. May be repeated.' },
+  config: { value: 'KEY=VALUE', repeats: true, help: "A broker setting, by Kafka's key. May be repeated." },
+} as const;
+
+const OWN_FLAGS = {
+  help: { help: 'Shows this.' },
+  version: { help: "Shows kafka-double's version." },
+} as const;
+
+export const SERVE_FLAGS = {
   port: { value: 'N', help: "The first broker's port, and the others follow (9092). 0 takes free ports." },
   host: { value: 'HOST', help: 'The address to listen on (127.0.0.1). 0.0.0.0 lets other machines in.' },
   advertise: { value: 'HOST', help: 'The host that clients are told to connect to.' },
-  brokers: { value: 'N', help: 'How many brokers (1).' },
+  ...CLUSTER_FLAGS,
   'broker-ids': { value: 'ID,ID…', help: 'The brokers by id, such as 0,1,2. Otherwise ids start at 1.' },
-  topic: { value: 'NAME[:PARTITIONS]', repeats: true, help: 'Creates a topic. May be repeated.' },
-  config: { value: 'KEY=VALUE', repeats: true, help: "A broker setting, by Kafka's key. May be repeated." },
   'config-file': { value: 'FILE', help: 'Reads a server.properties. Flags win over it.' },
   clock: { value: 'real|manual', help: 'A manual clock moves only through the control port (real).' },
   'kafka-version': { value: 'VERSION', help: 'Offers the APIs and features of an older Kafka, such as 3.9.' },
@@ -24,21 +33,78 @@ export const FLAGS = {
   security: { value: 'FILE', help: 'Reads the option "security" as JSON: listeners, certificates, ACLs.' },
   'client-config': { value: 'DIRECTORY', help: 'Writes there the settings and the certificate that a client needs.' },
   'stop-on-eof': { help: 'Stops when stdin closes, and so when the parent process dies.' },
-  help: { help: 'Shows this.' },
-  version: { help: "Shows kafka-double's version." },
+  ...OWN_FLAGS,
 } as const satisfies Record<string, Flag>;
 
-export type FlagName = keyof typeof FLAGS;
+export const EXPLORE_FLAGS = {
+  input: { value: 'TOPIC=FILE', repeats: true, help: 'Records to append first, as lines of JSON. May be repeated.' },
+  ...CLUSTER_FLAGS,
+  instances: { value: 'N', help: 'How many of the app run side by side (1).' },
+  env: {
+    value: 'KEY=VALUE',
+    repeats: true,
+    help: 'May hold {brokers}, {postgres}, {redis} or {registry}. May be repeated.',
+  },
+  postgres: { help: 'Provides a PostgreSQL, in DATABASE_URL and the PG… variables.' },
+  schema: { value: 'FILE', help: 'SQL that sets that up. It implies --postgres.' },
+  redis: { help: 'Provides a Redis, in REDIS_URL.' },
+  registry: { help: 'Provides a Schema Registry, in SCHEMA_REGISTRY_URL.' },
+  http: {
+    value: 'HOST[/PATH][=ANSWER]',
+    repeats: true,
+    help: 'Answers with a status, a file, or STATUS:FILE (200 and {}).',
+  },
+  expect: { value: 'exactly-once|at-least-once', help: 'Whether an effect may be repeated (exactly-once).' },
+  ignore: { value: 'SINK[.FIELD]', repeats: true, help: 'Not compared, such as outbox.attempts. May be repeated.' },
+  faults: { value: 'KIND,KIND…', help: 'The kinds of fault (all but duplicate and poison).' },
+  only: { value: 'TEXT', repeats: true, help: 'Strikes only operations with this in their name. May be repeated.' },
+  skip: { value: 'TEXT', repeats: true, help: 'Strikes none of those. May be repeated.' },
+  accept: { value: 'ID', repeats: true, help: 'A finding that is known, and fails nothing. May be repeated.' },
+  depth: { value: 'N', help: 'How many faults one run may have (1).' },
+  'max-runs': { value: 'N', help: 'Beyond this many, runs are sampled (1000).' },
+  seed: { value: 'N', help: 'Of every random choice (0).' },
+  first: { help: 'Stops at the first finding.' },
+  replay: { value: 'TOKEN', help: 'Makes only the run that this stands for, and shows its timeline.' },
+  shard: { value: 'I/N', help: 'Makes one of N shares of the runs.' },
+  workers: { value: 'N', help: 'How many runs go side by side (one for each core).' },
+  json: { value: 'FILE', help: 'Writes the result as JSON. With - it takes the place of stdout.' },
+  junit: { value: 'FILE', help: 'Writes the result as JUnit XML.' },
+  html: { value: 'FILE', help: 'Writes the report there, even of a pass.' },
+  ...OWN_FLAGS,
+} as const satisfies Record<string, Flag>;
 
-export function helpText(): string {
-  const rows = Object.entries<Flag>(FLAGS).map(([name, { value = '', help }]) => [`--${name} ${value}`, help] as const);
-  const width = Math.max(...rows.map(([usage]) => usage.length));
-  return [
-    'Usage: kafka-double serve [flags]',
-    '',
-    'Runs an in-memory Kafka cluster until it gets SIGINT or SIGTERM.',
-    'Once it listens, the first line of stdout is its bootstrap addresses, separated by commas.',
-    '',
-    ...rows.map(([usage, help]) => `  ${usage.padEnd(width)}  ${help}`),
-  ].join('\n');
+export const COMMANDS = {
+  explore: {
+    flags: EXPLORE_FLAGS,
+    usage: 'explore [flags] -- node FILE [ARGS]',
+    summary: [
+      'Learns what an app writes, and reports each fault after which that is lost, repeated or different.',
+      'The app finds the cluster in KAFKA_BROKERS. Exits with 1 for a finding, and with 2 if it could not explore.',
+    ],
+  },
+  serve: {
+    flags: SERVE_FLAGS,
+    usage: 'serve [flags]',
+    summary: [
+      'Runs an in-memory Kafka cluster until it gets SIGINT or SIGTERM.',
+      'Once it listens, the first line of stdout is its bootstrap addresses, separated by commas.',
+    ],
+  },
+};
+
+export type CommandName = keyof typeof COMMANDS;
+export type FlagName = keyof typeof SERVE_FLAGS | keyof typeof EXPLORE_FLAGS;
+
+export function isCommand(word: string | undefined): word is CommandName {
+  return word !== undefined && Object.hasOwn(COMMANDS, word);
+}
+
+/** Of one command, or of all. */
+export function helpText(command?: CommandName): string {
+  if (command === undefined) return (Object.keys(COMMANDS) as CommandName[]).map(helpText).join('\n\n');
+  const { flags, usage, summary } = COMMANDS[command];
+  const rows = Object.entries<Flag>(flags).map(([name, { value = '', help }]) => [`--${name} ${value}`, help] as const);
+  const width = Math.max(...rows.map(([typed]) => typed.length));
+  const table = rows.map(([typed, help]) => `  ${typed.padEnd(width)}  ${help}`);
+  return [`Usage: kafka-double ${usage}`, '', ...summary, '', ...table].join('\n');
 }

@@ -1,3 +1,5 @@
+export const EXIT = { ok: 0, failed: 1, mistake: 2 } as const;
+
 /** The process around the command. */
 export interface Terminal {
   /** To stdout, which programs read. */

@@ -2,10 +2,11 @@ import { types } from 'node:util';
 import { checkChoice, checkInteger, checkKeys, invalid } from '../api/handles/arguments.js';
 import type { KafkaOptions } from '../api/kafka.js';
 import { OPTION_KEYS } from '../api/settings.js';
+import type { Expectation } from './effects/differences.js';
 import type { Candidate } from './points/candidates.js';
 import { DEFAULT_FAULTS, type ExploreOptions, FAULT_KINDS, type FaultFilter, type FaultKind } from './types.js';
 
-const OWN_KEYS = 'faults depth maxRuns all only skip accept shard workers replay signal'.split(' ');
+const OWN_KEYS = 'faults depth maxRuns all expect ignore only skip accept shard workers replay signal'.split(' ');
 const UNDISTURBED_RUNS = 2;
 const DEFAULT_MAX_RUNS = 1000;
 
@@ -23,6 +24,7 @@ export interface Settings {
   /** False where the user has chosen how much to leave out. */
   readonly hasDefaultBudget: boolean;
   readonly all: boolean;
+  readonly expectation: Expectation | undefined;
   /** Absent where neither `only` nor `skip` is given. */
   readonly isWanted: ((candidate: Candidate) => boolean) | undefined;
   readonly accept: readonly (string | RegExp)[];
@@ -36,7 +38,7 @@ export interface Settings {
 export function readOptions(options: ExploreOptions): Settings {
   checkKeys('options', options, [...OWN_KEYS, ...OPTION_KEYS]);
   const { faults = [...DEFAULT_FAULTS], depth = 1, maxRuns, all = false, only, skip, accept = [], ...rest } = options;
-  const { shard, workers, replay, signal, ...cluster } = rest;
+  const { expect, ignore, shard, workers, replay, signal, ...cluster } = rest;
   if (!Array.isArray(faults) || faults.length === 0)
     throw invalid('faults', "a list such as ['crash', 'pause']", faults);
   for (const kind of faults) checkChoice('faults', kind, FAULT_KINDS);
@@ -51,6 +53,7 @@ export function readOptions(options: ExploreOptions): Settings {
   const [isChosen, isSkipped] = [readFilters('only', only), readFilters('skip', skip)];
   return {
     ...{ depth, all, accept, workers, replay, signal, cluster },
+    expectation: readExpectation(expect, ignore),
     kinds: [...new Set(faults)],
     maxRuns: maxRuns ?? DEFAULT_MAX_RUNS,
     hasDefaultBudget: maxRuns === undefined,
@@ -65,6 +68,15 @@ export function matches(text: string, pattern: string | RegExp): boolean {
 
 function isPattern(value: unknown): boolean {
   return (typeof value === 'string' && value !== '') || types.isRegExp(value);
+}
+
+function readExpectation(expect: ExploreOptions['expect'], ignore: unknown): Expectation | undefined {
+  if (expect === undefined && ignore === undefined) return undefined;
+  checkChoice('expect', expect, ['exactly-once', 'at-least-once']);
+  const ignored = ignore ?? [];
+  if (!Array.isArray(ignored) || !ignored.every(isPattern))
+    throw invalid('ignore', "a list such as ['audit', 'outbox.attempts']", ignore);
+  return { allowsRepeats: expect === 'at-least-once', ignored };
 }
 
 function readFilters(option: string, given: FaultFilter | FaultFilter[] | undefined) {

@@ -6,6 +6,8 @@ import type { Mismatch } from '../api/runtime.js';
 import { type StartedCluster, startCluster } from '../api/start-kafka.js';
 import { UnsupportedOnTargetError } from '../base/errors.js';
 import { traceCallSites } from '../sim/node/call-sites.js';
+import type { Observation } from './effects/effect.js';
+import { Oracle, type OracleRequest } from './effects/oracle.js';
 import { FaultInjector } from './faults/injector.js';
 import { awaitRecovery, type Recovery, stalledError } from './faults/recovery.js';
 import { CrashLoopError } from './faults/supervisor.js';
@@ -18,6 +20,9 @@ import type { Scenario } from './types.js';
 /** What a cluster is given so that followers can lag, where the test has left that open. */
 const THREE_REPLICAS = { 'default.replication.factor': 3 };
 
+/** How much later each variation starts: in another hour, and on another day. */
+const LATER_MS = [0, 3_667_123, 90_809_456];
+
 /** One run to make. It is plain data, as is what comes of it, so that a worker can make it. */
 export interface RunRequest {
   readonly schedule: Schedule;
@@ -28,6 +33,7 @@ export interface RunRequest {
   readonly keepsPoints?: boolean;
   readonly hasCallSites?: boolean;
   readonly hasInputPoints?: boolean;
+  readonly oracle?: OracleRequest;
 }
 
 export interface RunFailure {
@@ -58,6 +64,8 @@ export interface Run {
   readonly unexplored: string | undefined;
   /** The servers that processes called, but for those that the cluster provides. */
   readonly endpoints: readonly string[];
+  /** Set where it passed, and its effects are being learnt. */
+  readonly observation: Observation | undefined;
 }
 
 /** What ends a run early, and is told which cluster is running. */
@@ -81,13 +89,26 @@ export async function runOnce(
   signal.throwIfAborted();
   const addsFollowers = schedule.some(({ variant }) => variant === 'lagging') && canAddFollowers(options);
   const grown = addsFollowers ? { brokers: 3, config: { ...THREE_REPLICAS, ...options.config } } : {};
-  const cluster = await startCluster({ ...options, ...grown }, { allowsUnusedRules: schedule.length > 0, idSeed });
+  const cluster = await startCluster(
+    { ...varied(options, request.oracle?.variation), ...grown },
+    { allowsUnusedRules: schedule.length > 0, idSeed },
+  );
   context.cluster = cluster;
   const endTracing = hasCallSites ? traceCallSites() : undefined;
   const run = await runOn(cluster, scenario, request, signal).finally(endTracing);
   signal.throwIfAborted();
   if (run.failure?.error instanceof UnsupportedOnTargetError) throw run.failure.error;
   return { ...run, schedule, idSeed };
+}
+
+function varied(options: KafkaOptions, variation: number | undefined): KafkaOptions {
+  if (!variation) return options;
+  const { seed = 0, now } = options;
+  return {
+    ...options,
+    seed: seed ^ variation,
+    ...(now !== undefined && { now: Number(now) + Number(LATER_MS[variation]) }),
+  };
 }
 
 async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRequest, signal: AbortSignal) {
@@ -105,6 +126,8 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
     counts: ({ process, group }) => !isExempt(process, group),
   };
   control.intercept(injector);
+  const isSlow = () => !runtime.isTimeSimulated || injector.trace.hasSeenRealTime || runtime.holds.active().length > 0;
+  const oracle = request.oracle && new Oracle(kafka, control, request.oracle, isSlow);
   const abort = () => {
     injector.stop();
     control.effects.fail(signal.reason);
@@ -119,17 +142,21 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
   });
   let failure: RunFailure | undefined;
   let stall: Stall | undefined;
+  let observation: Observation | undefined;
   try {
     signal.throwIfAborted();
     await scenario(kafka);
+    if (oracle) await control.awaitQuiescence();
     injector.stopInjecting();
     const wasDisturbed = injector.trace.struck.length > 0;
     const stalls = cluster.isRunning() ? await awaitRecovery(recovery, wasDisturbed) : [];
     stall = wasDisturbed ? stalls[0] : undefined;
     if (stall) throw stalledError(stall, control);
     stopped.push(...stalls.map(({ process, group }) => ({ process, group })));
+    const seen = await oracle?.conclude();
     injector.stop();
     await kafka.stop();
+    observation = seen;
   } catch (error) {
     injector.stop();
     addOutput(error, cluster.describeOutput());
@@ -153,7 +180,7 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
   if (!runtime.isTimeSimulated) chance = 'time is real';
   const isRead = ({ step }: SeenPoint) => step.type !== 'input' || runtime.readers.isRead(step.name);
   return {
-    ...{ failure, stopped, chance, missed: injector.missed, unexplored: injector.trace.unexplored },
+    ...{ failure, observation, stopped, chance, missed: injector.missed, unexplored: injector.trace.unexplored },
     points: request.keepsPoints ? injector.points.filter(isRead) : [],
     evidence: failure || schedule.length === 0 ? evidence : { ...evidence, effects: [] },
     endpoints: [...injector.trace.endpoints].filter((address) => !control.isProvided(address)),

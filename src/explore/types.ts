@@ -17,6 +17,15 @@ export const INPUT_FAULTS = ['duplicate', 'poison'] as const;
 export const FAULT_KINDS = [...DEFAULT_FAULTS, ...INPUT_FAULTS] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 
+/** After these a call or a send fails, and the app decides what follows. */
+export const SERVER_FAULTS: readonly FaultKind[] = [
+  'error',
+  'outage',
+  'lost-response',
+  'broker-crash',
+  'broker-silence',
+];
+
 export type Scenario = (kafka: Kafka) => Promise<void>;
 
 /** All that is given must hold. In a list, one must. */
@@ -36,6 +45,10 @@ export interface ExploreOptions extends KafkaOptions {
   maxRuns?: number;
   /** Go on after the first finding. */
   all?: boolean;
+  /** Also fail a run whose effects are lost, repeated or different. With 'at-least-once' they may be repeated. */
+  expect?: 'exactly-once' | 'at-least-once';
+  /** What `expect` does not compare: a sink such as 'audit', or a field such as 'outbox.attempts'. */
+  ignore?: (string | RegExp)[];
   only?: FaultFilter | FaultFilter[];
   skip?: FaultFilter | FaultFilter[];
   /** Known findings, each by its id or by part of its summary. They fail nothing, unless they no longer occur. */
@@ -72,6 +85,14 @@ export interface Finding {
   failures: Failure[];
 }
 
+/** What `expect` has learnt from the undisturbed runs. */
+export interface EffectsReport {
+  /** Such as "topic invoices (2 effects)". */
+  compared: string[];
+  /** The fields that differ between undisturbed runs, and so are compared in part or not at all. */
+  varying: string[];
+}
+
 export interface Report {
   runs: number;
   /** Whether every point was tried with every fault that could make a difference there, to the full depth. */
@@ -83,4 +104,6 @@ export interface Report {
   /** Those of findings that are not accepted. */
   failures: Failure[];
   findings: Finding[];
+  /** Only with `expect`. */
+  effects?: EffectsReport;
 }

@@ -54,6 +54,8 @@ const NOTHING_SENT = { channel: { forward() {}, respond() {}, disconnect() {} },
  * first, synchronously unless one of them stops it.
  */
 export class Pipeline {
+  /** Told of each operation that a server has applied, with its own answer, even where the sender is gone. */
+  onApplied: ((operation: Operation, answer: unknown) => void) | undefined;
   private layers: readonly Layer[] = [];
 
   constructor(
@@ -77,9 +79,16 @@ export class Pipeline {
 
   private enter(route: Route, index: number, operation: Operation, respond: Respond): void {
     const layer = route.layers[index];
-    if (!layer) route.transport.forward(operation, respond);
+    if (!layer) this.apply(route, operation, respond);
     else if (layer.interceptor.accepts?.(operation) === false) this.enter(route, index + 1, operation, respond);
     else this.intercept(route, layer, index + 1, operation, respond);
+  }
+
+  private apply({ transport }: Route, operation: Operation, respond: Respond): void {
+    transport.forward(operation, (answer) => {
+      this.onApplied?.(operation, answer);
+      respond(answer);
+    });
   }
 
   private intercept(route: Route, layer: Layer, next: number, operation: Operation, respond: Respond): void {

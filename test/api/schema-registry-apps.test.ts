@@ -74,18 +74,21 @@ describe.for([
   });
 
   test('is explored exhaustively', async () => {
-    const report = await explore(async (kafka) => {
-      const registry = await kafka.schemaRegistry(options);
-      const { id } = await registry.register('orders-value', ORDER);
-      kafka.run(async () => {
-        const value = await new SchemaRegistry({ host: registry.url }).encode(id, { id: 'a' });
-        await crashPoint('encoded');
-        await register(registry.url, `copy-${value.length}`);
-        await crashPoint('registered');
-      });
-      await kafka.until(async () => (await registry.subjects()).includes('copy-7'));
-      await kafka.settle();
-    });
+    const report = await explore(
+      async (kafka) => {
+        const registry = await kafka.schemaRegistry(options);
+        const { id } = await registry.register('orders-value', ORDER);
+        kafka.run(async () => {
+          const value = await new SchemaRegistry({ host: registry.url }).encode(id, { id: 'a' });
+          await crashPoint('encoded');
+          await register(registry.url, `copy-${value.length}`);
+          await crashPoint('registered');
+        });
+        await kafka.until(async () => (await registry.subjects()).includes('copy-7'));
+        await kafka.settle();
+      },
+      { faults: ['crash'] },
+    );
     expect(report).toMatchObject({ exhaustive: true, failures: [] });
     expect(report.runs).toBeGreaterThanOrEqual(3);
   });

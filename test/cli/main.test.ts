@@ -1,17 +1,22 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { FLAGS } from '../../src/cli/flags.js';
+import { COMMANDS } from '../../src/cli/flags.js';
 import { runCommand } from './support/run-command.js';
 
 test.for([['--help'], ['-h'], ['help'], ['serve', '--help']])('%s shows the usage', async (args) => {
   const { code, stdout } = await runCommand(...args);
   expect(code).toBe(0);
-  expect(stdout).toMatch(/^Usage: kafka-double serve.*--topic NAME\[:PARTITIONS\] +Creates a topic/s);
+  expect(stdout).toMatch(/^Usage: kafka-double serve.*--topic NAME\[:PARTITIONS\] +Creates a topic/ms);
 });
 
-test('the manual has every flag', () => {
-  const manual = readFileSync('docs/serve.md', 'utf8');
-  expect(Object.keys(FLAGS).filter((name) => !new RegExp(`\`--${name}[ \`]`).test(manual))).toEqual([]);
+test.for([
+  ['serve', 'docs/serve.md'],
+  ['explore', 'docs/explore-command.md'],
+])('the manual has every flag of %s', ([command, page]) => {
+  const manual = readFileSync(page, 'utf8');
+  expect(Object.keys(COMMANDS[command].flags).filter((name) => !new RegExp(`\`--${name}[ \`]`).test(manual))).toEqual(
+    [],
+  );
 });
 
 test("--version shows the package's", async () => {
@@ -21,7 +26,7 @@ test("--version shows the package's", async () => {
 
 test.for([
   ['', 'Name the command.'],
-  ['start', 'There is no command "start". The only one is serve.'],
+  ['start', 'There is no command "start". There are explore and serve.'],
   ['serve config/server.properties', 'Did you mean --config-file config/server.properties?'],
   ['serve --version 3.9', 'Did you mean --kafka-version 3.9?'],
   ['serve --topics a', 'There is no flag --topics. Did you mean --topic?'],

@@ -1,9 +1,11 @@
+import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Kafka } from 'kafkajs';
 import { describe, expect, test } from 'vitest';
 import { explore } from '../../src/index.js';
 import { project } from '../sim/loader/support.mjs';
-import { billing, copying, failureOf, service, TOPICS, warnings } from './support/scenarios.js';
+import { billing, copying, failureOf, replaying, service, TOPICS, warnings } from './support/scenarios.js';
 
 const SEVERAL = { topics: TOPICS, faults: ['crash', 'lost-response', 'error'], all: true };
 const exactlyOnce = (setUp) => billing(service(setUp), { keys: ['a', 'b'], matcher: 'toBeDeliveredExactlyOnce' });
@@ -92,4 +94,50 @@ describe("the app's lines", () => {
     const [, file, line] = /key=a, (\S+):(\d+)/.exec(message);
     expect(readFileSync(file, 'utf8').split('\n')[line - 1]).toContain('producer.send(');
   });
+});
+
+test('two places that swallow an error are two findings, each with its own line', async () => {
+  const app = `import { Kafka } from 'kafkajs';
+    const client = new Kafka({ brokers: process.env.KAFKA_BROKERS.split(','), logLevel: 0 });
+    const [producer, consumer] = [client.producer(), client.consumer({ groupId: 'billing' })];
+    await producer.connect();
+    await consumer.subscribe({ topic: 'orders', fromBeginning: true });
+    await consumer.run({ async eachMessage({ message }) {
+      const record = { topic: 'invoices', messages: [{ key: message.key, value: message.value }] };
+      if (String(message.key) === 'a') await producer.send(record).catch(() => {});
+      else await producer.send(record).catch(() => {});
+    } });`;
+  const file = join(project({ 'app.mjs': app }, ['kafkajs']), 'app.mjs');
+  const options = { topics: TOPICS, faults: ['outage'], only: { operation: 'Produce' }, all: true };
+  const { report } = await failureOf(explore(billing(file, { keys: ['a', 'b'] }), options));
+  expect(report.findings.map(({ summary }) => /app\.mjs:\d+/.exec(summary)?.[0])).toEqual(['app.mjs:8', 'app.mjs:9']);
+});
+
+test('what a handler threw is told with its line, though only kafkajs has logged it', async () => {
+  const app = async ({ brokers }) => {
+    const consumer = new Kafka({ brokers }).consumer({ groupId: 'billing' });
+    await consumer.subscribe({ topic: 'orders', fromBeginning: true });
+    await consumer.run({ eachMessage: async ({ message }) => void message.value.toString() });
+  };
+  const scenario = async (kafka) => {
+    await kafka.topic('orders').append({ key: 'a', value: 1 });
+    kafka.run(app, { name: 'billing' });
+    await expect(kafka.group('billing')).toHaveNoLag();
+  };
+  const { report } = await failureOf(explore(scenario, replaying('poison,test,at,orders,1,tombstone')));
+  expect(report.findings[0].appError).toMatch(
+    /^billing logged: TypeError: Cannot read properties of null .*findings\.test\.ts:\d+\)$/,
+  );
+});
+
+test('a replay shows its failure, whatever is accepted', async () => {
+  const options = { ...replaying('crash,billing,after,Produce,1'), accept: [/more than once/] };
+  const { message } = await failureOf(explore(exactlyOnce(copying), options));
+  expect(message).toMatch(/^'a' is delivered to topic "invoices" more than once/);
+  expect(message).not.toContain('accept');
+});
+
+test("an assertion's values are in the first line", async () => {
+  const scenario = async () => assert.equal(2, 3);
+  expect((await failureOf(explore(scenario))).report.findings[0].summary).toContain('strictly equal: 2 !== 3');
 });

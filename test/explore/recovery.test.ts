@@ -126,3 +126,25 @@ describe('after the records have got through', () => {
     expect(report.failures[0].replay).toMatch(/:crash,billing,before,OffsetCommit,1:billing,billing$/);
   });
 });
+
+describe('a commit that a crashed broker never got', () => {
+  const hasNoLag = (setUp) => async (kafka) => {
+    await kafka.topic('orders').append({ key: 'a', value: 1 });
+    kafka.run(service(setUp), { name: 'billing' });
+    await expect(kafka.group('billing')).toHaveNoLag();
+  };
+  const options = { topics: TOPICS, faults: ['broker-crash'], only: { operation: ['Produce', 'OffsetCommit'] } };
+
+  // The seed decides whether kafkajs's retries outlast the crash.
+  test.for([0, 1, 2, 3, 4])('is no lag, where the client has gone on from it (seed %i)', async (seed) => {
+    expect(await explore(hasNoLag(copying), { ...options, seed })).toMatchObject({ findings: [] });
+  });
+
+  test('excuses no consumer that is stuck before its commit', async () => {
+    const hanging =
+      ({ send }) =>
+      (message) =>
+        send(message).catch(() => new Promise(() => {}));
+    await expect(explore(hasNoLag(hanging), { ...options, faults: ['outage'] })).rejects.toThrow('stalls for good');
+  });
+});

@@ -2,26 +2,43 @@ import type { Gateway } from '../../intercept/calls/gateway.js';
 import type { Pipeline } from '../../intercept/pipeline.js';
 import type { ProcessTable } from '../../sim/processes/process-table.js';
 import type { Demands } from '../../sim/time/demand.js';
+import type { Holds } from '../../sim/time/holds.js';
 import type { Context } from '../handles/context.js';
 import { Liveness } from '../handles/quiescence/liveness.js';
+import { awaitQuiescence } from '../handles/quiescence/quiescence.js';
 import { allTopics } from '../handles/topics/metadata.js';
 import { moveLeader } from '../handles/topics/move-leader.js';
 import type { FaultControl } from '../views.js';
 
-interface Parts extends Pick<FaultControl, 'effects' | 'handles' | 'outsideTalkers'> {
+interface Parts extends Pick<FaultControl, 'effects' | 'handles' | 'outsideTalkers' | 'servers'> {
   readonly context: Context;
   readonly pipeline: Pipeline;
   readonly gateway: Gateway;
   readonly demands: Demands;
+  readonly holds: Holds;
   readonly processes: Pick<ProcessTable, 'latest' | 'revive'>;
 }
 
-export function createFaultControl({ context, pipeline, gateway, demands, processes, ...parts }: Parts): FaultControl {
+export function createFaultControl({
+  context,
+  pipeline,
+  gateway,
+  demands,
+  holds,
+  processes,
+  ...parts
+}: Parts): FaultControl {
   const { runtime, admin } = context;
   return {
     ...parts,
     runtime,
     intercept: (interceptor) => pipeline.prepend(interceptor),
+    onApplied(listener) {
+      pipeline.onApplied = listener;
+    },
+    hold: (name) => holds.acquire({ owner: { name: 'explore' }, kind: 'load', name }),
+    awaitQuiescence: () =>
+      awaitQuiescence(context, {}, { claimsAbsence: true, allowsBacklog: false, topics: [], untilQuiet: true }),
     latestStart: (process) => processes.latest(process),
     restart: (process, delayMs) => processes.revive(process, delayMs),
     excuse: (ms) => demands.excuse(runtime.now(), ms),

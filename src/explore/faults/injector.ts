@@ -7,6 +7,7 @@ import { Trace } from '../findings/trace.js';
 import { PointFinder } from '../points/point-finder.js';
 import type { SeenPoint } from '../points/step.js';
 import { type PlannedFault, pointKey, type Schedule } from '../schedule.js';
+import { SERVER_FAULTS } from '../types.js';
 import { applyFault } from './apply.js';
 import { describeFault } from './describe.js';
 import type { FaultHost, Filter } from './fault-host.js';
@@ -158,6 +159,7 @@ export class FaultInjector implements Interceptor, FaultHost {
     this.points = [];
     this.seen.clear();
     disturbances.planned--;
+    disturbances.mayHaveLostCommits ||= point.step.type !== 'call' && SERVER_FAULTS.includes(fault.kind);
     history.record({ type: 'fault', rule: `explore: ${describeFault(fault, point)}`, process: fault.process });
   }
 

@@ -18,7 +18,7 @@ export function inputPoint(topic: string, occurrence: number, record: EncodedRec
     ...{ isGroupMember: false, hasCommitted: false, mayHandleSigterm: false },
     step: {
       ...where,
-      ...{ label, shape: label, type: 'input', path: undefined, place: undefined },
+      ...{ occurrence, label, shape: label, type: 'input', path: undefined, place: undefined },
       ...{ writes: true, isRoutine: false, isFragile: false, expectsAnswer: false },
       records: describeRecords([buildBatch([record]).bytes]),
     },

@@ -2,12 +2,11 @@ import type { Stall } from '../../api/handles/quiescence/liveness.js';
 import { listOf, printable } from '../../history/words.js';
 import { isCommit, type Step } from '../points/step.js';
 import type { Run, RunFailure } from '../run.js';
-import type { FaultKind } from '../types.js';
+import { SERVER_FAULTS } from '../types.js';
 import type { Pattern } from './patterns.js';
 import type { Evidence } from './trace.js';
+import { siteNumberOf } from './twins.js';
 
-/** After these a call or a send fails, and the app decides what follows. */
-const CAUSE_ERRORS: readonly FaultKind[] = ['error', 'outage', 'lost-response', 'broker-crash', 'broker-silence'];
 const STALL_PATTERNS: Record<Stall['kind'], Pattern | undefined> = {
   stopped: 'consumer-stopped',
   hung: 'hung',
@@ -35,7 +34,8 @@ export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undef
     return { symptom: `${printable(looping)} keeps crashing`, pattern: input, cause: [input ?? 'crash-loop'] };
   }
   if (stall && (!mismatch || mismatch.lost.length > 0)) {
-    const pattern = input ?? STALL_PATTERNS[stall.kind];
+    // A handler that keeps calling and heartbeating looks, to the broker, like a pause.
+    const pattern = input ?? (stall.kind === 'paused' && evidence.keepsCalling ? 'hung' : STALL_PATTERNS[stall.kind]);
     const isInLibrary = stall.kind === 'stopped' && !input && fault?.kind !== 'stop' && point?.step.type !== 'call';
     const symptom = `${printable(stall.process)} stalls for good (it ${stall.description})`;
     return { symptom, pattern, isInLibrary, cause: [pattern ?? 'stuck'] };
@@ -43,10 +43,16 @@ export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undef
 
   const { missing, extra } = compareEffects(undisturbed?.evidence.effects ?? [], evidence.effects);
   const claim = mismatch?.claim ?? claimOf(failure.error);
-  const isLoss = mismatch ? mismatch.lost.length > 0 : missing !== undefined;
-  const isRepeat = !isLoss && (mismatch !== undefined || extra !== undefined);
+  // Where a value has changed, only the steps can tell why.
+  const known = mismatch?.symptom && mismatch.lost.length + mismatch.repeated.length === 0 ? undefined : mismatch;
+  const isLoss = known ? known.lost.length > 0 : missing !== undefined;
+  const isRepeat = !isLoss && (known !== undefined || extra !== undefined);
   const pattern = input ?? patternOf(evidence, isLoss, isRepeat, extra);
   const cause = [pattern ?? 'failure', claim, isLoss && pattern !== 'race' ? (missing?.name ?? '') : ''];
+  // Each place that swallows an error needs mending by itself.
+  const site =
+    pattern === 'swallowed' && point?.step.name === missing?.name && point && siteNumberOf(point.step, undisturbed);
+  if (site) cause.push(String(site));
   if (!mismatch) {
     const detail = missing ? `${missing.label} is left out` : extra && `${extra.label} is repeated`;
     return {
@@ -55,6 +61,7 @@ export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undef
       cause,
     };
   }
+  if (mismatch.symptom) return { symptom: mismatch.symptom, pattern, cause };
   const identities = isLoss ? mismatch.lost : mismatch.repeated;
   const subject = `${listOf(identities, 3)} ${identities.length === 1 ? 'is' : 'are'}`;
   const fate = isLoss ? `never delivered to ${mismatch.sink}` : `delivered to ${mismatch.sink} more than once`;
@@ -78,7 +85,7 @@ function patternOf(
   if (fault.kind === 'stop' && wasCommitted) return 'shutdown';
   // The retry of a write whose answer was lost finds its own mark.
   if (fault.phase === 'after' && point.step.type === 'call' && extra?.name === point.step.name) return 'marked-early';
-  if (CAUSE_ERRORS.includes(fault.kind) && !wasRestarted && !wasRedelivered) return 'swallowed';
+  if (SERVER_FAULTS.includes(fault.kind) && !wasRestarted && !wasRedelivered) return 'swallowed';
   if (!lastWrite) return undefined;
   if (isCommit(lastWrite)) return 'committed-early';
   return lastWrite.type === 'call' ? 'marked-early' : undefined;
@@ -95,14 +102,20 @@ function compareEffects(expected: readonly Step[], actual: readonly Step[]): { m
   return { ...(missing && { missing }), ...(extra && { extra }) };
 }
 
+/** With the next one, where it only announces that. */
 function firstLineOf(error: unknown): string {
-  const [line = ''] = String(Object(error).message ?? error)
-    .trim()
-    .split('\n');
+  const text = String(Object(error).message ?? error).trim();
+  const line =
+    (/^.*:\n\s*.*(\n[+-] .*)*/.exec(text.replace(/^\+ actual - expected$/m, '')) ?? /.*/.exec(text))?.[0].replace(
+      /\s+/g,
+      ' ',
+    ) ?? '';
   return printable(line.length > 160 ? `${line.slice(0, 160)}…` : line);
 }
 
 /** An assertion's words, without the values that it found. */
 function claimOf(error: unknown): string {
-  return firstLineOf(error).replace(/[[{].*[\]}]|'[^']*'|[+-]?\d+(\.\d+)?/g, '_');
+  return firstLineOf(error)
+    .replace(/: .*/, '')
+    .replace(/[[{].*[\]}]|'[^']*'|[+-]?\d+(\.\d+)?/g, '_');
 }

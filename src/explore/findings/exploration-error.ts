@@ -1,9 +1,11 @@
 import { KafkaDoubleError } from '../../base/errors.js';
 import { counted } from '../../history/words.js';
+import { OWN_DIRECTORY } from '../../sim/node/call-sites.js';
 import { LEAKED_STATE } from '../search.js';
 import type { Failure, Finding, Report } from '../types.js';
 
 const TIMELINE_LINES = 60;
+export const REPLAYED = 'Only one run was replayed.';
 
 /** A scenario failed under `explore`. */
 export class ExplorationError extends KafkaDoubleError {
@@ -23,12 +25,14 @@ export class ExplorationError extends KafkaDoubleError {
 function describeReport({ failures: [first], findings, runs, caveats }: Report, remarks: readonly string[]): string {
   if (!first) return remarks.join('\n\n') || 'The exploration found no failure.';
   const open = first.faults.length > 0 ? findings.filter(({ isAccepted }) => !isAccepted) : [];
+  // An id is made with the help of the undisturbed run, which a replay lacks.
+  const hasIds = !caveats.includes(REPLAYED);
   const list = (finding: Finding, index: number) =>
-    `${index + 1}. ${describeFinding(finding, `Replay: KAFKA_DOUBLE_REPLAY=${finding.failures[0]?.replay}`)}`;
+    `${index + 1}. ${describeFinding(finding, hasIds, `Replay: KAFKA_DOUBLE_REPLAY=${finding.failures[0]?.replay}`)}`;
   return [
     ...(open.length > 1
       ? [`${counted(open.length, 'finding')} in ${counted(runs, 'run')}.`, ...open.map(list)]
-      : open.map((finding) => describeFinding(finding))),
+      : open.map((finding) => describeFinding(finding, hasIds))),
     ...remarks,
     `The scenario fails ${circumstances(first)}.${caveats.includes(LEAKED_STATE) ? ` ${LEAKED_STATE}` : ''}`,
     indent(explain(first.error)),
@@ -37,9 +41,18 @@ function describeReport({ failures: [first], findings, runs, caveats }: Report, 
   ].join('\n\n');
 }
 
-function describeFinding({ id, summary, appError, remedy, failures: { length } }: Finding, ...more: string[]): string {
+function describeFinding(
+  { id, summary, appError, remedy, failures: { length } }: Finding,
+  hasId: boolean,
+  ...more: string[]
+): string {
   const others = length > 1 && `${counted(length - 1, 'more run')} ${length > 2 ? 'fail' : 'fails'} the same way.`;
-  const lines = [appError, remedy, [others, `Its id for \`accept\` is '${id}'.`].filter(Boolean).join(' '), ...more];
+  const lines = [
+    appError,
+    remedy,
+    [others, hasId && `Its id for \`accept\` is '${id}'.`].filter(Boolean).join(' '),
+    ...more,
+  ];
   return [summary, ...lines.flatMap((line) => (line ? `   ${line}` : []))].join('\n');
 }
 
@@ -48,11 +61,13 @@ function circumstances({ faults }: Failure): string {
 }
 
 /** The timeline follows, so the error's own last events are left out. The output of processes, before them, stays. */
-function explain(error: unknown): string {
+export function explain(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   // The message may quote what a process printed, with stack traces of its own.
   const frames = error.stack?.replace(error.message, '').split('\n');
-  const place = frames?.find((line) => /^\s+at /.test(line) && !/node_modules|[ (]node:/.test(line));
+  const place = frames?.find(
+    (line) => /^\s+at /.test(line) && !/node_modules|[ (]node:/.test(line) && !line.includes(OWN_DIRECTORY),
+  );
   const message = error.message.replace(/\n+Last events:[\s\S]*/, '');
   return place === undefined || error instanceof KafkaDoubleError ? message : `${message}\n${place}`;
 }

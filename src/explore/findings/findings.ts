@@ -7,6 +7,7 @@ import type { Run, RunFailure } from '../run.js';
 import type { Failure, Finding } from '../types.js';
 import { diagnose } from './diagnose.js';
 import { REMEDIES } from './patterns.js';
+import { twinOf } from './twins.js';
 
 const IN_LIBRARY = "The stall is in the client library, not in the app's code.";
 
@@ -38,7 +39,8 @@ export class Findings {
       const nameOf = namer(undisturbed);
       const faults = evidence.struck.map(({ fault, point }) => describeFault(fault, point, nameOf));
       finding.summary = `${symptom} ${faults.length > 0 ? `if ${faults.join(', and then ')}` : 'with no fault at all'}.`;
-      finding.appError = evidence.appError && printable(evidence.appError);
+      // The write that is lost there was acknowledged, so the app had nothing to say of it.
+      finding.appError = pattern === 'unreplicated' ? undefined : evidence.appError && printable(evidence.appError);
       finding.remedy = pattern && [...(isInLibrary ? [IN_LIBRARY] : []), REMEDIES[pattern]].join(' ');
       // A scenario that fails by itself has had nothing explored.
       const entries = faults.length > 0 ? this.accept.filter((one) => one === id || matches(finding.summary, one)) : [];
@@ -61,13 +63,9 @@ export class Findings {
   }
 }
 
-/** Only the undisturbed run has call sites, so a step takes its place from its twin there. */
-export function namer(undisturbed: Run | undefined): (step: Step) => string {
-  const steps = undisturbed?.points.map(({ step }) => step) ?? [];
+function namer(undisturbed: Run | undefined): (step: Step) => string {
   return (step) => {
-    const alike = steps.filter(({ label, shape }) => label === step.label && shape === step.shape);
-    const twin = alike.find(({ records }) => records === step.records) ?? alike[0];
-    const details = [step.records, step.place ?? twin?.place].filter(Boolean);
+    const details = [step.records, step.place ?? twinOf(step, undisturbed)?.place].filter(Boolean);
     return details.length > 0 ? `${step.label} (${details.join(', ')})` : step.label;
   };
 }

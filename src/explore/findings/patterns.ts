@@ -1,10 +1,11 @@
 /** The causes that are known by name, each with its remedy. docs/findings.md has the same. */
 export const REMEDIES = {
-  'committed-early': 'The offset is committed before the work is done. Await the work, and commit last.',
+  'committed-early':
+    'The offset is committed before the work is done. Await the work, and commit last. What only memory holds is not done.',
   'marked-early':
     'An earlier write marks the record as done, so its redelivery is skipped. Make both writes in one transaction, or make the later one idempotent and mark last.',
   swallowed:
-    'The error does not stop the commit. Throw it from the handler, or write the record to a dead-letter topic first.',
+    'The error does not stop the commit. Throw it from the handler, or write the record to a dead-letter topic first. In a batch, resolve an offset only after its work.',
   shutdown:
     'After SIGTERM, work is skipped or cut short, and yet committed. Finish what is in hand, and commit only that.',
   unreplicated: "With acks=1 or acks=0 the leader alone has the record. Use acks=-1, which is 'all'.",
@@ -17,7 +18,7 @@ export const REMEDIES = {
   poison: 'Catch what cannot be parsed, write it to a dead-letter topic, and go on. The value of a tombstone is null.',
   'consumer-stopped':
     'The process lives on without its consumer. Exit when that stops, so that the supervisor starts it again. In kafkajs: consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1))',
-  hung: 'The handler waits for something that never comes. Give each call a timeout.',
+  hung: 'The handler waits for something that never comes. Give each call a timeout and each lock a lifetime, and release a connection on every path.',
   paused: 'The partition is paused, and nothing resumes it. Resume it on every path, also after a rebalance.',
 } as const;
 

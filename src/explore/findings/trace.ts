@@ -1,12 +1,14 @@
 import type { FaultControl } from '../../api/views.js';
 import type { Operation } from '../../intercept/operation.js';
+import { OWN_DIRECTORY } from '../../sim/node/call-sites.js';
 import { fetchedIn } from '../points/kafka-facts.js';
 import type { PointFinder } from '../points/point-finder.js';
 import { isCommit, isEffect, type SeenPoint, type Step } from '../points/step.js';
 import type { PlannedFault } from '../schedule.js';
 
-const LOOKS_LIKE_ERROR = /error|exception|fail|fatal/i;
+const LOOKS_LIKE_ERROR = /error|exception|fail|fatal|giv(e|ing) up|gave up|cannot|could not|unable|timed out/i;
 const LONGEST_ERROR = 300;
+const RECENT_MS = 60_000;
 
 /** A fault that was injected. */
 export interface Strike {
@@ -26,6 +28,8 @@ export interface Evidence {
   readonly wasRestarted: boolean;
   /** Whether the start that was struck went on to commit. */
   readonly wasCommitted: boolean;
+  /** Whether a process was still making calls at the end. */
+  readonly keepsCalling: boolean;
   /** What a process threw since the first fault, or else the first line that it printed which reads as an error. */
   readonly appError: string | undefined;
 }
@@ -43,6 +47,8 @@ export class Trace {
   /** By group and partition. */
   private readonly deliveredTo = new Map<string, number>();
   private since = { wasRedelivered: false, wasRestarted: false, wasCommitted: false };
+  private lastCallAt = Number.NEGATIVE_INFINITY;
+  private readonly processes = new Set<string>();
   private thrown: string | undefined;
   /** By process: the start that was running at the first fault, and what it had printed by then. */
   private readonly earlierOutput = new Map<string, { readonly start: { readonly output: string }; text: string }>();
@@ -58,6 +64,8 @@ export class Trace {
       },
     });
     history.onRecord((happening) => {
+      if (happening.type === 'call') this.lastCallAt = control.runtime.now();
+      if (happening.type === 'process') this.processes.add(happening.process);
       if (happening.type !== 'process' || this.struck.length === 0) return;
       const { change, process, reason } = happening;
       if (change === 'started' && this.earlierOutput.has(process)) this.since.wasRestarted = true;
@@ -100,12 +108,19 @@ export class Trace {
 
   conclude(): Evidence {
     const { struck, effects, since } = this;
-    return { struck, effects, ...since, appError: (this.thrown ?? this.loggedError())?.slice(0, LONGEST_ERROR) };
+    const keepsCalling = this.control.runtime.now() - this.lastCallAt < RECENT_MS;
+    return {
+      struck,
+      effects,
+      ...since,
+      keepsCalling,
+      appError: (this.thrown ?? this.loggedError())?.slice(0, LONGEST_ERROR),
+    };
   }
 
   private loggedError(): string | undefined {
-    const { runtime, latestStart } = this.control;
-    for (const name of new Set([...this.earlierOutput.keys(), ...runtime.runningProcesses()])) {
+    const { latestStart } = this.control;
+    for (const name of this.processes) {
       const { start = latestStart(name), text = '' } = this.earlierOutput.get(name) ?? {};
       const earlier = new Set(text.split('\n'));
       const lines = (start?.output ?? '').split('\n').filter((one) => !earlier.has(one) && LOOKS_LIKE_ERROR.test(one));
@@ -120,10 +135,21 @@ export class Trace {
 /** Of a line of JSON, the fields that say what went wrong. */
 function readable(line: string): string {
   try {
-    const { message, msg, error, err } = JSON.parse(line);
+    const { message, msg, error, err, stack } = JSON.parse(line);
+    if (typeof stack === 'string') return withPlace(stack);
     const cause = error?.message ?? err?.message ?? error ?? err;
     return [message ?? msg, cause].filter((part) => typeof part === 'string').join(': ') || line;
   } catch {
     return line.trim();
   }
+}
+
+/** A stack's first line, and the first of its frames that is the app's. */
+function withPlace(stack: string): string {
+  const [headline = '', ...frames] = stack.split('\n');
+  const own = frames.find(
+    (frame) => /:\d+:\d+\)?$/.test(frame) && !/node_modules|[ (]node:/.test(frame) && !frame.includes(OWN_DIRECTORY),
+  );
+  const place = own && /[^\\/ (]+:\d+(?=:\d+\)?$)/.exec(own)?.[0];
+  return place ? `${headline} (${place})` : headline;
 }

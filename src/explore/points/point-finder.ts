@@ -84,12 +84,13 @@ export class PointFinder {
     const { counts, previous, pending, membership, hasCommitted } = this.stateOf(process);
     const { runtime } = this.control;
     const start = this.control.latestStart(process);
+    const occurrence = this.numbers.get(operation) ?? (counts.get(countKey(operation)) ?? 0) + 1;
     return {
       process,
       phase,
       name: operation.name,
-      occurrence: this.numbers.get(operation) ?? (counts.get(countKey(operation)) ?? 0) + 1,
-      step: this.stepOf(process, operation),
+      occurrence,
+      step: this.stepOf(process, operation, occurrence),
       previous,
       // One of each shape is enough, and an app may have thousands under way.
       pending: [...new Map([...pending].slice(-20).map((step) => [step.shape, step])).values()],
@@ -102,13 +103,13 @@ export class PointFinder {
     };
   }
 
-  private stepOf(process: string, operation: Operation): Step {
+  private stepOf(process: string, operation: Operation, occurrence: number): Step {
     const known = this.steps.get(operation);
     if (known) return known;
     const { name, label, shape = label, writes, isRoutine, expectsAnswer, isFragile = false } = operation;
     const site = this.hasCallSites ? operation.site : undefined;
     const step: Step = {
-      ...{ process, name, label, shape, writes, isRoutine, isFragile, expectsAnswer },
+      ...{ process, name, occurrence, label, shape, writes, isRoutine, isFragile, expectsAnswer },
       path: site?.map(({ file, line, column }) => `${file}:${line}:${column}`).join(),
       place: site && placeOf(site),
       records: recordsOf(operation),

@@ -5,6 +5,8 @@ import type { Point, Variant } from '../schedule.js';
 export interface Step {
   readonly process: string;
   readonly name: string;
+  /** Among its process's operations of that name. */
+  readonly occurrence: number;
   /** Such as "Produce to invoices". */
   readonly label: string;
   /** The same for steps that differ only in their values. */

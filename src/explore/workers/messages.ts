@@ -1,8 +1,22 @@
-import type { KafkaOptions } from '../../api/kafka.js';
+import type { Kafka, KafkaOptions } from '../../api/kafka.js';
 import type { Run, RunRequest } from '../run.js';
+
+/** A scenario's file, and how its workers are started. */
+export interface WorkerSetup {
+  readonly path: string;
+  /** Node's flags, besides those that this process has for loading. */
+  readonly execArgv?: readonly string[];
+  readonly env?: NodeJS.ProcessEnv;
+  /** For a file whose export `prepare` makes the scenario from this, once in each worker. */
+  readonly data?: unknown;
+}
+
+export type WorkerScenario = (kafka: Kafka, request: RunRequest) => Promise<void>;
 
 export interface Job {
   readonly file: string;
+  /** Only in a worker's first job. */
+  readonly data: unknown;
   readonly options: KafkaOptions;
   readonly request: RunRequest;
 }

@@ -6,7 +6,7 @@ import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
 import { OWN_DIRECTORY } from '../../sim/node/call-sites.js';
 import type { Run, RunRequest } from '../run.js';
 import type { Runner } from '../search.js';
-import type { Job, PlainError, Reply } from './messages.js';
+import type { Job, PlainError, Reply, WorkerSetup } from './messages.js';
 
 const PROGRAM = join(OWN_DIRECTORY, 'src', 'explore', 'workers', 'worker.js');
 /** Each has its own servers and its own warm-up, which more cores do not make up for. */
@@ -14,7 +14,7 @@ const MOST_WORKERS = 8;
 /** So that a slow run keeps no other worker waiting. */
 const RUNS_AHEAD = 4;
 /** Of Node's own flags, those that decide what it can load. Others, such as --test, would change what a worker is. */
-const LOADER_FLAG = /^(-r|--require|--import|--(experimental-)?loader|--conditions|-C)$/;
+export const LOADER_FLAG = /^(-r|--require|--import|--(experimental-)?loader|--conditions|-C)$/;
 const SELF_CONTAINED_FLAG =
   /^(--require|--import|--loader|--conditions)=|^--(experimental-(?!test)|enable-source-maps)/;
 
@@ -27,11 +27,12 @@ interface Task {
 /** Makes the runs of a scenario's file in processes of their own. */
 export class WorkerPool implements Runner {
   private readonly workers = new Set<ChildProcess>();
+  private readonly prepared = new WeakSet<ChildProcess>();
   private readonly idle: ChildProcess[] = [];
   private readonly tasks: Task[] = [];
 
   constructor(
-    private readonly file: string,
+    private readonly setup: WorkerSetup,
     private readonly options: KafkaOptions,
     private readonly size: number | undefined,
     private readonly signal: AbortSignal,
@@ -74,12 +75,17 @@ export class WorkerPool implements Runner {
   }
 
   private start(): ChildProcess {
-    const { execArgv: flags, env } = process;
+    const { execArgv: flags } = process;
+    const { execArgv: ownFlags = [], env = process.env } = this.setup;
     const execArgv = flags.flatMap((flag, index) => {
       if (LOADER_FLAG.test(flag)) return [flag, String(flags[index + 1])];
       return SELF_CONTAINED_FLAG.test(flag) ? [flag] : [];
     });
-    const worker = fork(PROGRAM, { execArgv, env: { ...env, KAFKA_DOUBLE_WORKER: '1' }, serialization: 'advanced' });
+    const worker = fork(PROGRAM, {
+      execArgv: [...execArgv, ...ownFlags],
+      env: { ...env, KAFKA_DOUBLE_WORKER: '1' },
+      serialization: 'advanced',
+    });
     // Whatever goes wrong with it is told by its exit.
     this.workers.add(worker.on('error', () => {}));
     return worker;
@@ -110,7 +116,8 @@ export class WorkerPool implements Runner {
       const exited = () => {
         const how = worker.signalCode ?? `code ${worker.exitCode}`;
         reject(
-          this.signal.reason ?? new KafkaDoubleError(`The worker for ${this.file} ended with ${how} during a run.`),
+          this.signal.reason ??
+            new KafkaDoubleError(`The worker for ${this.setup.path} ended with ${how} during a run.`),
         );
       };
       if (!worker.connected) return exited();
@@ -120,7 +127,9 @@ export class WorkerPool implements Runner {
         const { failure } = reply.run;
         resolve({ ...reply.run, failure: failure && { ...failure, error: revived(failure.error as PlainError) } });
       });
-      worker.send({ file: this.file, options: this.options, request } satisfies Job);
+      const data = this.prepared.has(worker) ? undefined : this.setup.data;
+      this.prepared.add(worker);
+      worker.send({ file: this.setup.path, data, options: this.options, request } satisfies Job);
     });
   }
 }

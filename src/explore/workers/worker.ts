@@ -2,9 +2,9 @@
 import { subscribe } from 'node:diagnostics_channel';
 import type { Socket } from 'node:net';
 import { pathToFileURL } from 'node:url';
+import { firewall } from '../../sim/net/firewall.js';
 import { runOnce } from '../run.js';
-import type { Scenario } from '../types.js';
-import { type Job, type Reply, toPlain } from './messages.js';
+import { type Job, type Reply, toPlain, type WorkerScenario } from './messages.js';
 
 /** The build would turn a plain `import()` into `require()`. */
 const load = new Function('url', 'return import(url)') as (url: string) => Promise<{ default?: unknown }>;
@@ -13,7 +13,10 @@ const load = new Function('url', 'return import(url)') as (url: string) => Promi
 const ownPorts = new Set<number | undefined>();
 subscribe('net.server.socket', (message) => void ownPorts.add((message as { socket: Socket }).socket.localPort));
 
-async function scenarioIn(file: string): Promise<Scenario> {
+let prepared: Promise<WorkerScenario> | undefined;
+
+async function scenarioIn(file: string, data: unknown): Promise<WorkerScenario> {
+  if (data !== undefined) return require(file).prepare(data);
   const exported = await load(pathToFileURL(file).href).then(
     (namespace) => Object(namespace.default).default ?? namespace.default,
     (error) => {
@@ -21,18 +24,20 @@ async function scenarioIn(file: string): Promise<Scenario> {
       throw new Error(`The scenario ${file} cannot be loaded. ${advice}\n\n${error?.stack ?? error}`);
     },
   );
-  if (typeof exported === 'function') return exported;
+  if (typeof exported === 'function') return (kafka) => exported(kafka);
   throw new Error(`${file} must have a scenario, which is a function that takes a cluster, as its default export.`);
 }
 
-async function work({ file, options, request }: Job): Promise<Reply> {
+async function work({ file, data, options, request }: Job): Promise<Reply> {
+  prepared ??= scenarioIn(file, data);
   const context = { ended: new AbortController().signal, cluster: undefined };
-  const run = await runOnce(await scenarioIn(file), options, request, context);
+  const scenario = await prepared;
+  const run = await runOnce((kafka) => scenario(kafka, request), options, request, context);
   const { failure } = run;
   const html = typeof failure?.html === 'function' ? failure.html() : '';
   // A mock and the registry have neither a port nor a path.
   const isShared = (address: string) => /^\/|:\d+$/.test(address) && !ownPorts.has(Number(address.split(':').at(-1)));
-  const endpoints = run.endpoints.filter(isShared);
+  const endpoints = run.endpoints.filter((address) => isShared(address) && !firewall.redirected.has(address));
   return { run: { ...run, endpoints, failure: failure && { ...failure, html, error: toPlain(failure.error) } } };
 }
 

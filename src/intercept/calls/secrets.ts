@@ -22,6 +22,10 @@ export function withoutSecrets(name: string): string {
   return printable(masked.length > LONGEST_NAME ? `${masked.slice(0, LONGEST_NAME)}…` : masked);
 }
 
+export function namesSecret(name: string): boolean {
+  return SECRET_WORD.test(name);
+}
+
 /** The same for names that differ only in their ids. */
 export function withoutIds(name: string): string {
   return name.replace(PART, (part) => (/\d/.test(part) ? '?' : part));

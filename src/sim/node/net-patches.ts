@@ -1,6 +1,7 @@
 import { Server, Socket } from 'node:net';
 import type { Address } from '../../base/address.js';
 import { serverAt } from '../net/app-server.js';
+import { firewall } from '../net/firewall.js';
 import { testTraffic } from '../net/test-traffic.js';
 import { trackedOf } from '../net/tracked-socket.js';
 import { followFetch } from './fetch-channels.js';
@@ -47,9 +48,13 @@ function connect(socket: Socket, args: unknown[]): boolean {
     return true;
   }
   if (server && !process) server.connectedBy(Object.assign(socket, { [LOCAL]: true }));
-  if (server?.boundAt && server.boundAt.port !== address?.port) {
+  const ownServer = server?.boundAt?.port === address?.port ? undefined : server?.boundAt;
+  const destination = server
+    ? ownServer
+    : process && address && firewall.route(address, 'encrypted' in socket, process);
+  if (destination) {
     const callback = typeof onConnect === 'function' ? [onConnect] : [];
-    args.splice(0, args.length, { ...options, ...server.boundAt }, ...callback);
+    args.splice(0, args.length, { ...options, ...destination }, ...callback);
   }
   return false;
 }

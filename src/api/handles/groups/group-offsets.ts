@@ -21,6 +21,10 @@ const OFFSET_FETCH_VERSION = 8;
 /** For a share group, the first offsets whose delivery is not complete. */
 export async function offsetsOf(context: Context, groupId: string): Promise<Offsets> {
   const offsets = await committedOffsets(context.admin, groupId);
+  const { disturbances, readers } = context.runtime;
+  // A client may leave a commit that a fault has cost it to its next one, which in production would come soon.
+  for (const { topic, partition, offset } of disturbances.mayHaveLostCommits ? readers.commitsLeftBehind(groupId) : [])
+    offsets[topic] = { ...offsets[topic], [partition]: Math.max(offset, offsets[topic]?.[partition] ?? 0) };
   const group = Object.keys(offsets).length === 0 ? await findGroup(context, groupId) : undefined;
   if (!group?.isShare) return offsets;
   const shares = new ShareProgressReader(context, groupId);

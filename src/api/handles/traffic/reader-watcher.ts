@@ -1,4 +1,5 @@
 import type { History } from '../../../history/history.js';
+import { commitParts, nameOf, type OffsetPart, placeName } from '../../../history/parts.js';
 import type { Link, TrafficObserver } from '../../../history/traffic.js';
 import type { Request, Response } from '../../../kafka/protocol/apis.js';
 import { realNow } from '../../../sim/time/real-time.js';
@@ -14,6 +15,13 @@ export interface Position {
   firstDelivered: number | undefined;
 }
 
+/** The last offset that a client asked to commit for a partition. */
+interface AskedCommit extends OffsetPart {
+  readonly group: string;
+  /** Whether it has asked for the records from there on since. */
+  hasGoneOn: boolean;
+}
+
 /** One client, across its connections, as far as the wire tells them apart. */
 export class Reader {
   readonly links = new Set<Link>();
@@ -21,6 +29,8 @@ export class Reader {
   readonly positions = new Map<string, Position>();
   /** For each group that it has asked to join: whether it has said goodbye since. */
   readonly hasLeft = new Map<string, boolean>();
+  /** By `placeName`. */
+  readonly askedCommits = new Map<string, AskedCommit>();
   /** Real time. */
   lastDeliveryAt = Number.NEGATIVE_INFINITY;
   /** Since it last did anything else. A client that is busy with a record sends none, or has fetched ahead. */
@@ -37,6 +47,7 @@ export class ReaderWatcher implements TrafficObserver {
   private readonly byClient = new Map<object | undefined, Map<string | undefined, Reader>>();
   private readonly byLink = new WeakMap<Link, Reader>();
 
+  private readonly names = (id: string) => this.history.topicName(id);
   /** By name or by id. */
   private readonly fetchedTopics = new Set<string>();
   /** The topics that the test has written to, by `append` or with a client of its own. */
@@ -64,6 +75,14 @@ export class ReaderWatcher implements TrafficObserver {
     return [...this.fetchedTopics].some((key) => key === topic || this.history.topicName(key) === topic);
   }
 
+  /** The commits that a group's processes have sent and then gone on from, whether they arrived or not. */
+  commitsLeftBehind(group: string): OffsetPart[] {
+    const asked = this.readers.flatMap(({ incarnation, askedCommits }) =>
+      incarnation ? [...askedCommits.values()] : [],
+    );
+    return asked.filter((commit) => commit.group === group && commit.hasGoneOn);
+  }
+
   hasWorked(process: string): boolean {
     return this.workers.has(process);
   }
@@ -88,10 +107,18 @@ export class ReaderWatcher implements TrafficObserver {
           for (const { partition, fetchOffset: offset } of topic.partitions) {
             const key = partitionKey(request, topic, partition);
             const position = reader.positions.get(key);
+            const asked = reader.askedCommits.get(placeName({ topic: nameOf(topic, this.names), partition }));
+            if (asked) asked.hasGoneOn = offset >= asked.offset;
             if (position?.offset === offset) continue;
             reader.positions.set(key, { offset, deliveries: 0, firstDelivered: position?.firstDelivered });
             reader.idleHeartbeats = 0;
           }
+        }
+        return;
+      case 'OffsetCommit':
+        for (const { topic, partition, offset } of commitParts(request, undefined, this.names)) {
+          const asked = { topic, partition, offset, group: request.body.groupId, hasGoneOn: false };
+          reader.askedCommits.set(placeName(asked), asked);
         }
         return;
       case 'Heartbeat':

@@ -1,0 +1,61 @@
+// A worker loads this, and makes the scenario from what the flags said.
+import type { NewRecord } from '../../api/handles/types.js';
+import type { Kafka } from '../../api/kafka.js';
+import type { WorkerScenario } from '../../explore/workers/messages.js';
+import type { KeyedCertificate } from '../../intercept/net/tls/authority.js';
+import { firewall } from '../../sim/net/firewall.js';
+import { type CannedAnswer, cannedFirewall } from './canned-answers.js';
+
+export const PLACEHOLDER = /\{(brokers|postgres|redis|registry)\}/g;
+
+/** The app, and what it is given. */
+export interface AppSetup {
+  readonly name: string;
+  readonly file: string;
+  readonly args: readonly string[];
+  readonly instances: number;
+  readonly env: Readonly<Record<string, string>>;
+  readonly inputs: readonly { readonly topic: string; readonly records: NewRecord[] }[];
+  readonly postgres: { readonly schema?: string } | undefined;
+  readonly hasRedis: boolean;
+  readonly hasRegistry: boolean;
+  readonly answers: readonly CannedAnswer[];
+  readonly certificate: KeyedCertificate | undefined;
+}
+
+export async function prepare(app: AppSetup): Promise<WorkerScenario> {
+  let isLearning = true;
+  firewall.rule = await cannedFirewall(app.answers, app.certificate, () => isLearning);
+  return async (kafka, { schedule }) => {
+    isLearning = schedule.length === 0;
+    const { urls, env } = await provide(kafka, app);
+    const fill = (text: string) => text.replace(PLACEHOLDER, (_, name) => String(urls[name]));
+    for (const [key, value] of Object.entries(app.env)) env[key] = fill(value);
+    for (const { topic, records } of app.inputs) await kafka.topic(topic).append(records);
+    for (let instance = 1; instance <= app.instances; instance++)
+      kafka.run(app.file, {
+        name: app.instances > 1 ? `${app.name}-${instance}` : app.name,
+        env,
+        args: app.args.map(fill),
+      });
+  };
+}
+
+async function provide(kafka: Kafka, { postgres, hasRedis, hasRegistry }: AppSetup) {
+  const urls: Record<string, string> = { brokers: kafka.brokers.join(',') };
+  const env: Record<string, string> = {};
+  if (postgres) {
+    const { href, hostname, port, username, password, pathname } = new URL((await kafka.postgres(postgres)).url);
+    urls.postgres = href;
+    Object.assign(env, { DATABASE_URL: href, PGHOST: hostname, PGPORT: port, PGDATABASE: pathname.slice(1) });
+    Object.assign(env, { PGUSER: username, PGPASSWORD: password });
+  }
+  if (hasRedis) {
+    const { url } = await kafka.redis();
+    const { hostname, port, password } = new URL(url);
+    urls.redis = url;
+    Object.assign(env, { REDIS_URL: url, REDIS_HOST: hostname, REDIS_PORT: port, REDIS_PASSWORD: password });
+  }
+  if (hasRegistry) env.SCHEMA_REGISTRY_URL = urls.registry = (await kafka.schemaRegistry()).url;
+  return { urls, env };
+}

@@ -1,0 +1,52 @@
+import type { Conclusion } from '../../explore/exploration.js';
+import { explain } from '../../explore/findings/exploration-error.js';
+import type { EffectsReport } from '../../explore/types.js';
+
+/** What `--json` writes. Within a version, fields may be added, and none may go or change its meaning. */
+export interface Result {
+  readonly version: 1;
+  /** With `error` the app was not explored, or not enough. */
+  readonly status: 'passed' | 'failed' | 'error';
+  readonly error: string | null;
+  readonly runs: number;
+  readonly seconds: number;
+  readonly exhaustive: boolean;
+  readonly caveats: readonly string[];
+  readonly effects: EffectsReport;
+  readonly findings: readonly {
+    readonly id: string;
+    readonly summary: string;
+    readonly appError: string | null;
+    readonly remedy: string | null;
+    readonly isAccepted: boolean;
+    readonly failures: readonly { readonly faults: string[]; readonly message: string; readonly replay: string }[];
+  }[];
+}
+
+export function mistakeResult(error: unknown, seconds: number): Result {
+  const nothing = {
+    runs: 0,
+    seconds,
+    exhaustive: false,
+    caveats: [],
+    effects: { compared: [], varying: [] },
+    findings: [],
+  };
+  return { version: 1, status: 'error', error: String(Object(error).message ?? error), ...nothing };
+}
+
+export function resultOf({ report, hasPassed, remarks }: Conclusion, seconds: number): Result {
+  const { runs, exhaustive, caveats, failures, effects = { compared: [], varying: [] } } = report;
+  const unprovoked = failures.find(({ faults }) => faults.length === 0);
+  if (unprovoked)
+    return { ...mistakeResult(`The app fails with no fault at all.\n\n${explain(unprovoked.error)}`, seconds), runs };
+  const findings = report.findings.map(
+    ({ id, summary, appError = null, remedy = null, isAccepted, failures: own }) => ({
+      ...{ id, summary, appError, remedy, isAccepted },
+      failures: own.map(({ faults, error, replay }) => ({ faults, message: explain(error), replay })),
+    }),
+  );
+  const status = hasPassed ? 'passed' : failures.length > 0 ? 'failed' : 'error';
+  const error = status === 'error' ? String(remarks[0]) : null;
+  return { version: 1, status, error, runs, seconds, exhaustive, caveats, effects, findings };
+}

@@ -1,0 +1,37 @@
+import type { Conclusion } from '../../explore/exploration.js';
+import { counted, printable } from '../../history/words.js';
+import type { Result } from './result.js';
+
+/** What a person reads. */
+export function textOf(result: Result, { report, remarks }: Conclusion, isReplay: boolean): string {
+  const { status, error, runs, seconds, findings, effects } = result;
+  const lacksTopic = /UNKNOWN_TOPIC/.test(String(report.failures[0]?.timeline));
+  const advice = lacksTopic ? '\n\nIt asked for a topic that did not exist yet. Create that with --topic.' : '';
+  if (status === 'error') return `kafka-double: ${error}${advice}`;
+  const open = findings.filter(({ isAccepted }) => !isAccepted);
+  const accepted = findings.length > open.length ? `, and ${findings.length - open.length} accepted` : '';
+  const headline = `${open.length === 0 ? 'No finding' : counted(open.length, 'finding')} in ${counted(runs, 'run')} (${seconds} s)${accepted}`;
+  const items = open.map(({ id, summary, appError, remedy, failures }, index) => {
+    const others = failures.length > 1 && `${counted(failures.length, 'run')} fail this way.`;
+    const mayRepeat = id.startsWith('repeated-') && 'If repeats are fine, add --expect at-least-once.';
+    const hint = /^If that may differ, ignore (.*)\.$/m.exec(String(failures[0]?.message))?.[1]?.split(' and ');
+    const mayDiffer = hint && `If that may differ, add ${hint.map((field) => `--ignore ${field}`).join(' ')}`;
+    const last = `Replay: --replay ${failures[0]?.replay}`;
+    const lines = [
+      appError,
+      remedy,
+      mayRepeat,
+      mayDiffer,
+      [others, !isReplay && `Accept: --accept ${id}`].filter(Boolean).join(' '),
+      last,
+    ];
+    return [`${index + 1}. ${summary}`, ...lines.flatMap((line) => (line ? `   ${line}` : []))].join('\n');
+  });
+  const compared = [
+    `Compared: ${effects.compared.join(', ')}`,
+    ...(effects.varying.length > 0 ? [`Masked, since they vary by themselves: ${effects.varying.join(', ')}`] : []),
+  ].map(printable);
+  const [failure] = report.failures;
+  const story = isReplay && failure ? [open[0]?.failures[0]?.message, `Timeline:\n${failure.timeline}`] : [];
+  return [headline, ...items, ...story, [...compared, ...remarks].join('\n')].join('\n\n');
+}

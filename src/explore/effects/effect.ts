@@ -1,0 +1,71 @@
+import { isUtf8 } from 'node:buffer';
+
+/** Ids and times, as far as their looks give them away. */
+const GENERATED = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{16,}|\d{4}-\d\d-\d\d[\dT:.Z-]*|\d{6,}/gi;
+const IDEMPOTENCY_KEY = /idempoten|^headers\.(paypal|repeatability)-request-id$/i;
+
+/** A value's path, such as `value.total`, and the value as JSON. */
+export type Field = readonly [path: string, value: string];
+
+/** Where effects are left. */
+export interface Sink {
+  readonly kind: 'topic' | 'table' | 'Redis' | 'HTTP';
+  /** What `ignore` calls it. */
+  readonly name: string;
+  /** For HTTP. */
+  readonly method?: string;
+}
+
+/** One thing that a run has left behind: a record, a row, an entry in Redis, or an HTTP write. */
+export interface Effect {
+  readonly sink: Sink;
+  readonly fields: readonly Field[];
+  /** Effects of one sink that have the same count as one. */
+  readonly idempotencyKey?: string | undefined;
+}
+
+/** What one run has left behind. */
+export interface Observation {
+  readonly effects: readonly Effect[];
+  /** The labels of the sinks that were written only before the first record was read, as each start may do. */
+  readonly startUpSinks: readonly string[];
+  /** Whether a process wrote anything, once it had its input. */
+  readonly hasWritten: boolean;
+  /** By protocol, a write to a server whose contents cannot be read. */
+  readonly unreadable: ReadonlyMap<string, string>;
+}
+
+export function labelOf({ kind, name, method }: Sink): string {
+  return `${method ?? kind} ${name}`;
+}
+
+export function withoutGenerated(text: string): string {
+  return text.replace(GENERATED, '*');
+}
+
+/** Text that holds a JSON object or list is taken apart too, wherever it stands. */
+export function fieldsOf(path: string, value: unknown): Field[] {
+  if (Buffer.isBuffer(value)) return fieldsOf(path, value.toString(isUtf8(value) ? 'utf8' : 'hex'));
+  const parsed = typeof value === 'string' && /^\s*[[{]/.test(value) ? parse(value) : value;
+  const entries = typeof parsed === 'object' && parsed !== null ? Object.entries(parsed) : [];
+  if (entries.length === 0) return [[path, JSON.stringify(parsed ?? null)]];
+  return entries.flatMap(([name, part]) => fieldsOf(`${path}${path && '.'}${withoutGenerated(name)}`, part));
+}
+
+/** The key is taken out of its fields, so that a repeat with another key is still a repeat. */
+export function keyedEffect(sink: Sink, all: readonly Field[]): Effect {
+  const isKey = ([path]: Field) => IDEMPOTENCY_KEY.test(path);
+  const keys = all.filter((field) => isKey(field) && !['null', '""'].includes(field[1]));
+  return { sink, fields: all.filter((field) => !isKey(field)), idempotencyKey: keys.join() || undefined };
+}
+
+function parse(text: string): unknown {
+  try {
+    // An integer that a number cannot hold stays text.
+    return JSON.parse(
+      text.replace(/"(?:\\.|[^"\\])*"|-?[\d.eE+-]+/g, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token)),
+    );
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,89 @@
+import { KafkaDoubleError } from '../../base/errors.js';
+import { counted } from '../../history/words.js';
+import type { Runner } from '../search.js';
+import type { EffectsReport } from '../types.js';
+import { type Baseline, isIgnored, learnBaseline } from './baseline.js';
+import type { Expectation } from './differences.js';
+import { labelOf, type Observation } from './effect.js';
+
+const VARIATIONS = [1, 2];
+
+export interface Lesson {
+  /** Has each run judged by its effects. */
+  readonly runner: Runner;
+  readonly runs: number;
+  /** Absent where the scenario fails by itself, which the search will find and tell. */
+  readonly report: EffectsReport | undefined;
+  readonly warnings: readonly string[];
+}
+
+/** Makes a few undisturbed runs, to learn which effects every run should have. */
+export async function learnEffects(runner: Runner, expectation: Expectation): Promise<Lesson> {
+  const observe = async (variation?: number) => {
+    const oracle = { ...expectation, ...(variation && { variation }) };
+    return (await runner.run({ schedule: [], exemptions: [], oracle })).observation;
+  };
+  const plain = await observe();
+  if (!plain) return { runner: judging(runner, expectation), runs: 1, report: undefined, warnings: [] };
+  checkIsComparable(plain, expectation);
+  const observations = [plain];
+  const warnings: string[] = [];
+  for (const variation of VARIATIONS) {
+    const varied = await observe(variation);
+    if (varied) observations.push(varied);
+    else warnings[0] = 'The scenario fails with another seed, date or ids, so fields that follow those may be blamed.';
+  }
+  const baseline = learnBaseline(observations, expectation.ignored);
+  const steady = baseline.filter(({ expected }) => expected.size > 0);
+  if (steady.every(({ mayRepeat }) => mayRepeat)) {
+    throw new KafkaDoubleError(
+      'No effect is left to compare: each is ignored, expires, or differs between undisturbed runs. Reset whatever outlives a cluster.',
+    );
+  }
+  for (const { sink, unsteady } of baseline) {
+    if (unsteady.size > 0)
+      warnings.push(`Undisturbed runs differ in ${labelOf(sink)}, so not all of that is compared.`);
+  }
+  return {
+    runner: judging(runner, expectation, baseline),
+    runs: 1 + VARIATIONS.length,
+    report: reportOf(steady),
+    warnings,
+  };
+}
+
+function judging(runner: Runner, expectation: Expectation, baseline?: Baseline): Runner {
+  const oracle = { ...expectation, ...(baseline && { baseline }) };
+  return {
+    get window() {
+      return runner.window;
+    },
+    run: (request) => runner.run({ ...request, oracle }),
+    widen: (undisturbed, request) => runner.widen?.(undisturbed, { ...request, oracle }),
+  };
+}
+
+function checkIsComparable({ unreadable, hasWritten }: Observation, { ignored }: Expectation): void {
+  for (const [protocol, write] of unreadable) {
+    if (isIgnored(ignored, protocol)) continue;
+    const advice = ['postgres', 'redis'].includes(protocol)
+      ? `Have kafka-double provide that server, or ignore`
+      : 'Ignore';
+    throw new KafkaDoubleError(
+      `What ${write} leaves behind cannot be read, so its loss would pass. ${advice} ${protocol}.`,
+    );
+  }
+  if (!hasWritten) {
+    throw new KafkaDoubleError(
+      'The app has no effect to compare: with its input it wrote no record, row or key, and made no HTTP write.',
+    );
+  }
+}
+
+function reportOf(baseline: Baseline): EffectsReport {
+  const total = ({ expected }: Baseline[number]) => [...expected.values()].reduce((sum, { count }) => sum + count, 0);
+  return {
+    compared: baseline.map((one) => `${labelOf(one.sink)} (${counted(total(one), 'effect')})`),
+    varying: baseline.flatMap(({ sink, masks }) => [...masks.keys()].map((path) => `${sink.name}.${path}`)),
+  };
+}

@@ -1,0 +1,74 @@
+import type { Kafka } from '../../api/kafka.js';
+import type { FaultControl } from '../../api/views.js';
+import type { Baseline } from './baseline.js';
+import { differencesOf, EffectsError, type Expectation, mismatchOf } from './differences.js';
+import type { Observation } from './effect.js';
+import { Observer } from './observer.js';
+import { skipIds } from './server-effects.js';
+
+/** How long an effect may be late, as one is that waits for a lease to end. It is looked for after each. */
+const PATIENCE_MS = [30_000, 90_000, 240_000, 600_000];
+const REAL_PATIENCE_MS = [1000, 4000, 10_000];
+/** A varied run goes on for so much longer, so that what comes with time alone shows. */
+const LINGER_MS = 200_000;
+
+/** What a run is asked to do about its effects. */
+export interface OracleRequest extends Expectation {
+  /** Absent while it is being learnt. */
+  readonly baseline?: Baseline;
+  /** From 1, for a run that is to differ from the others in all that should not matter. */
+  readonly variation?: number;
+}
+
+/** Judges one run by its effects. */
+export class Oracle {
+  private readonly observer: Observer;
+
+  constructor(
+    kafka: Kafka,
+    private readonly control: FaultControl,
+    private readonly request: OracleRequest,
+    /** Whether waiting would take real time. */
+    private readonly isSlow: () => boolean,
+  ) {
+    this.observer = new Observer(kafka, control);
+    if (request.variation) this.skipIdsAtWrites(request.variation);
+  }
+
+  /** Gives what it saw while there is no baseline, and otherwise throws if that differs. */
+  async conclude(): Promise<Observation | undefined> {
+    const { observer, control, request } = this;
+    const { runtime } = control;
+    const { baseline, variation } = request;
+    if (variation && !this.isSlow()) await runtime.waits.sleep(variation * LINGER_MS);
+    let seen = await observer.observe();
+    if (!baseline) return seen;
+    let differences = differencesOf(seen, baseline, request);
+    for (const ms of this.isSlow() ? REAL_PATIENCE_MS : PATIENCE_MS) {
+      // Of a topic and an HTTP server nothing is ever taken back.
+      const mayMend = differences.every(({ kind, sink }) => kind === 'lost' || ['table', 'Redis'].includes(sink.kind));
+      if (differences.length === 0 || !mayMend || runtime.runningProcesses().length === 0) break;
+      await runtime.waits.sleep(ms);
+      seen = await observer.observe();
+      differences = differencesOf(seen, baseline, request);
+    }
+    if (differences.length === 0) return undefined;
+    runtime.mismatch = mismatchOf(differences);
+    throw new EffectsError(differences, seen, baseline, runtime.describePast());
+  }
+
+  /** At the app's writes, since it may make its tables itself, and the scenario may count on the ids of its own rows. */
+  private skipIdsAtWrites(count: number): void {
+    const { control } = this;
+    control.intercept({
+      accepts: ({ protocol, writes, isRoutine }) => protocol === 'postgres' && writes && !isRoutine,
+      before(at) {
+        const release = control.hold('its database');
+        void Promise.allSettled(control.servers.databases.map((database) => skipIds(database, count))).then(() => {
+          control.effects.act(at.proceed);
+          release();
+        });
+      },
+    });
+  }
+}

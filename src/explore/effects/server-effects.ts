@@ -1,0 +1,65 @@
+import type { Postgres, Redis } from '../../servers/types.js';
+import { type Effect, fieldsOf, withoutGenerated } from './effect.js';
+
+const OWN_RELATIONS = `pg_class class JOIN pg_namespace namespace ON namespace.oid = relnamespace
+  WHERE nspname !~ '^(pg_|information_schema$|kafka_double$)'`;
+const TABLES = `SELECT format('SELECT %L AS name, to_jsonb(whole.*)::text AS row FROM ONLY %I.%I whole',
+  class.oid::regclass, nspname, relname) AS query FROM ${OWN_RELATIONS} AND relkind = 'r'`;
+/** A lock that the app holds for good must not hang the run. */
+const LOCK_TIMEOUT = "SET LOCAL lock_timeout = '5s'";
+
+/** Every row that is committed. */
+export async function rowsOf(database: Postgres): Promise<Effect[]> {
+  const tables = await database.query<{ query: string }>(TABLES);
+  if (tables.length === 0) return [];
+  const all = `${LOCK_TIMEOUT}; ${tables.map(({ query }) => query).join(' UNION ALL ')}`;
+  const rows = await database.query<{ name: string; row: string }>(all);
+  return rows.map(({ name, row }) => ({ sink: { kind: 'table', name }, fields: fieldsOf('', row) }));
+}
+
+/** Leaves the gap in each sequence that a rolled-back insert would. */
+export async function skipIds(database: Postgres, count: number): Promise<void> {
+  await database.query(`SET LOCAL lock_timeout = '10ms';
+    SELECT nextval(class.oid) FROM generate_series(1, ${count}), ${OWN_RELATIONS} AND relkind = 'S'`);
+}
+
+/** For each type, the command that reads a key, and how many words of its answer make one entry. */
+const READS: Readonly<Record<string, readonly [words: string[], size: number]>> = {
+  string: [['GET'], 1],
+  list: [['LRANGE', '0', '-1'], 1],
+  set: [['SMEMBERS'], 1],
+  hash: [['HGETALL'], 2],
+  zset: [['ZRANGE', '0', '-1', 'WITHSCORES'], 2],
+  stream: [['XRANGE', '-', '+'], 1],
+};
+
+/** Each member of each key. A key that expires is left out, since a longer run may outlast it. */
+export async function entriesOf(redis: Redis): Promise<Effect[]> {
+  const effects: Effect[] = [];
+  for (const [, database = ''] of (await redis.call<string>('INFO', 'keyspace')).matchAll(/^db(\d+):/gm)) {
+    const selected = Number(/ db=(\d+)/.exec(await redis.call<string>('CLIENT', 'INFO'))?.[1] ?? 0);
+    await redis.call('SELECT', database);
+    const keys = await redis.call<string[]>('KEYS', '*');
+    effects.push(...(await Promise.all(keys.map((key) => entriesOfKey(redis, key)))).flat());
+    await redis.call('SELECT', selected);
+  }
+  return effects;
+}
+
+async function entriesOfKey(redis: Redis, key: string): Promise<Effect[]> {
+  const [type, leftMs] = await Promise.all([redis.call<string>('TYPE', key), redis.call<number>('PTTL', key)]);
+  if (leftMs !== -1) return [];
+  const [[command = '', ...args], size] = READS[type] ?? [['DUMP'], 1];
+  const words = [await redis.call(command, key, ...args)].flat() as unknown[];
+  const sink = { kind: 'Redis', name: withoutGenerated(key.replace(/:.*/s, '')) } as const;
+  return words.flatMap((word, index) => {
+    if (index % size !== 0) return [];
+    const value = type === 'stream' ? inPairs((word as [string, string[]])[1]) : word;
+    const entry = size === 1 ? fieldsOf('value', value) : fieldsOf('value', { [String(word)]: words[index + 1] });
+    return { sink, fields: [...fieldsOf('key', key), ...entry] };
+  });
+}
+
+function inPairs(words: readonly string[]): object {
+  return Object.fromEntries(words.flatMap((name, index) => (index % 2 === 0 ? [[name, words[index + 1]]] : [])));
+}

@@ -1,0 +1,167 @@
+import { inspect } from 'node:util';
+import type { KafkaOptions } from '../api/kafka.js';
+import { readSettings } from '../api/settings.js';
+import { InvalidOptionError, KafkaDoubleError, UnsupportedOnTargetError } from '../base/errors.js';
+import { Random } from '../base/random.js';
+import { realNow } from '../sim/time/real-time.js';
+import { Cancellation } from './cancellation.js';
+import { Coverage } from './coverage.js';
+import { type Lesson, learnEffects } from './effects/learn.js';
+import { describePlan } from './faults/describe.js';
+import { REPLAYED } from './findings/exploration-error.js';
+import { Findings } from './findings/findings.js';
+import { reportPage } from './findings/report-page.js';
+import { readOptions, type Settings } from './options.js';
+import { progressPrinter } from './progress.js';
+import { canAddFollowers, runOnce } from './run.js';
+import { type Runner, Search } from './search.js';
+import { formatToken, parseToken, type Replay } from './token.js';
+import { type ExploreOptions, INPUT_FAULTS, type Report, type Scenario } from './types.js';
+import type { WorkerSetup } from './workers/messages.js';
+import { WorkerPool } from './workers/pool.js';
+
+/** What one call of `explore` works with. */
+interface Exploration {
+  readonly id: string;
+  readonly settings: Settings;
+  readonly seed: number;
+  /** Absent where time is real. */
+  readonly now: number | undefined;
+  readonly runner: Runner;
+}
+
+interface Result {
+  readonly runs: number;
+  readonly coverage: Coverage;
+  readonly findings: Findings;
+}
+
+/** What an exploration came to. Telling it is up to the caller. */
+export interface Conclusion {
+  readonly id: string;
+  readonly report: Report;
+  readonly hasPassed: boolean;
+  /** What was left out, where the user must hear of it. */
+  readonly remarks: readonly string[];
+  html(): string;
+}
+
+/** `id` tells its tokens from those of other explorations. */
+export async function runExploration(
+  source: Scenario | WorkerSetup,
+  id: string,
+  options: ExploreOptions,
+): Promise<Conclusion> {
+  const settings = readOptions(options);
+  const { replay, signal, workers } = settings;
+  if (workers !== undefined && typeof source === 'function')
+    throw new InvalidOptionError(
+      'workers',
+      'a function cannot be sent to a worker. Give explore() the path of a file that exports it',
+    );
+  const replayed = replay === undefined ? replayFromEnvironment(id) : parseToken(replay, 'replay');
+  const { target, clock, blueprint, ...given } = readSettings(settings.cluster);
+  if (!replayed && typeof target !== 'string')
+    throw new UnsupportedOnTargetError(
+      'explore()',
+      'external',
+      "each run needs a fresh cluster. Use the target 'real'",
+    );
+  const seed = replayed?.seed ?? given.seed;
+  const now = target === 'double' && clock === 'manual' ? (replayed?.now ?? given.now ?? Date.now()) : undefined;
+  const cluster: KafkaOptions = { ...settings.cluster, seed, ...(now === undefined ? {} : { now }) };
+
+  const cancellation = new Cancellation(signal);
+  const runner: Runner & { close?(): void } =
+    typeof source === 'function'
+      ? { window: 1, run: (request) => runOnce(source, cluster, request, cancellation) }
+      : new WorkerPool(source, cluster, workers, cancellation.ended);
+  const hasFollowers = blueprint.brokerIds.length > 1 || canAddFollowers(cluster);
+  try {
+    const lesson = settings.expectation && (await learnEffects(runner, settings.expectation));
+    const exploration = { id, settings, seed, now, runner: lesson?.runner ?? runner };
+    const result = await (replayed ? replayRun(exploration, replayed) : search(exploration, hasFollowers));
+    return conclude(id, result, lesson);
+  } finally {
+    cancellation.finish();
+    runner.close?.();
+  }
+}
+
+function replayFromEnvironment(exploration: string): Replay | undefined {
+  const token = process.env.KAFKA_DOUBLE_REPLAY;
+  if (!token?.trim()) return undefined;
+  const replay = parseToken(token, 'KAFKA_DOUBLE_REPLAY');
+  if (replay.exploration === exploration) return replay;
+  console.warn(`kafka-double: KAFKA_DOUBLE_REPLAY is not for exploration ${exploration}, so that runs in full.`);
+  return undefined;
+}
+
+function findingsOf(
+  { id, seed, now }: Exploration,
+  accept: Settings['accept'],
+  exemptions: () => Replay['exemptions'],
+): Findings {
+  return new Findings(accept, ({ schedule, idSeed, chance }) =>
+    formatToken({ exploration: id, idSeed, seed, now: chance ? undefined : now, schedule, exemptions: exemptions() }),
+  );
+}
+
+async function replayRun(exploration: Exploration, { schedule, exemptions, idSeed }: Replay): Promise<Result> {
+  const hasInputPoints = schedule.some(({ kind }) => INPUT_FAULTS.some((one) => one === kind));
+  const run = await exploration.runner.run({ schedule, exemptions, idSeed, hasInputPoints, hasCallSites: true });
+  const [missed] = run.missed;
+  if (missed) {
+    throw new KafkaDoubleError(
+      `The replay token no longer fits the app: the run never came to its ${describePlan(missed)}. Explore again without it.`,
+      run.failure && { cause: run.failure.error },
+    );
+  }
+  const [coverage, findings] = [new Coverage(), findingsOf(exploration, [], () => exemptions)];
+  coverage.gaps.push(REPLAYED);
+  if (run.chance) coverage.chances.add(run.chance);
+  if (run.failure) findings.add(run, undefined);
+  else coverage.warn('The replay did not reproduce a failure: its faults struck, and the scenario passed.');
+  return { runs: 1, coverage, findings };
+}
+
+async function search(exploration: Exploration, hasFollowers: boolean): Promise<Result> {
+  const { settings, seed, runner } = exploration;
+  const findings = findingsOf(exploration, settings.accept, () => running.undisturbed?.stopped ?? []);
+  const running: Search = new Search({
+    ...settings,
+    hasFollowers,
+    runner,
+    random: new Random(seed).fork('explore'),
+    onFailure: (run, undisturbed) => findings.add(run, undisturbed) && !settings.all,
+    onProgress: progressPrinter(realNow, console.warn),
+  });
+  await running.explore();
+  const { runs, coverage, isFinished } = running;
+  const [stale] = findings.unmatched;
+  // A part of the search need not come by it.
+  if (stale && isFinished && !settings.shard && !settings.isWanted)
+    coverage.shortfall ??= `The accepted finding ${inspect(stale)} no longer occurs. Take it out of \`accept\`.`;
+  return { runs, coverage, findings };
+}
+
+function conclude(id: string, { runs, coverage, findings }: Result, lesson: Lesson | undefined): Conclusion {
+  for (const warning of lesson?.warnings ?? []) coverage.warn(warning);
+  const { gaps, chances, warnings, shortfall, outcomes } = coverage;
+  const report: Report = {
+    runs: runs + (lesson?.runs ?? 0),
+    exhaustive: gaps.length === 0,
+    deterministic: chances.size === 0,
+    caveats: [...gaps, ...[...chances].map((chance) => `A run may not repeat exactly: ${chance}.`)],
+    failures: findings.all.flatMap(({ isAccepted, failures }) => (isAccepted ? [] : failures)),
+    findings: findings.all,
+    ...(lesson?.report && { effects: lesson.report }),
+  };
+  return {
+    id,
+    report,
+    hasPassed: report.failures.length === 0 && shortfall === undefined,
+    remarks: [...(shortfall ? [shortfall] : []), ...warnings],
+    html: () => reportPage(report, findings.runs, outcomes),
+  };
+}

@@ -1,0 +1,86 @@
+// The command as users run it: built, with workers, and with real PostgreSQL and Redis.
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { project, repository } from '../../sim/loader/support.mjs';
+
+const lesson = (path) => join(repository, 'examples', path);
+const PAY = ['--http', 'pay.example.com', '--env', 'PAY_URL=https://pay.example.com'];
+const INPUT = { 'orders.jsonl': '{"key": "a", "value": {"customer": "ann", "total": 5}}\n' };
+
+function exploreApp(file, flags, cwd = project(INPUT)) {
+  const args = [join(repository, 'dist/src/cli/bin.js'), 'explore', '--input', 'orders=orders.jsonl', ...flags];
+  const env = { ...process.env, KAFKA_DOUBLE_TARGET: 'double' };
+  return new Promise((resolve) => {
+    execFile(process.execPath, [...args, '--', 'node', file], { cwd, env }, (error, stdout, stderr) =>
+      resolve({ code: error?.code ?? 0, stdout, stderr, read: (name) => readFileSync(join(cwd, name), 'utf8') }),
+    );
+  });
+}
+
+test('it finds a lost payment, writes each form, and replays it', async () => {
+  const flags = [...PAY, '--redis', '--faults', 'crash', '--only', 'POST', '--workers', '1'];
+  const files = ['--json', 'out/a.json', '--junit', 'out/a.xml', '--html', 'out/a.html'];
+  const { code, stdout, read } = await exploreApp(lesson('claim-then-pay/buggy.mjs'), [...flags, ...files]);
+  expect(stdout).toMatch(/^1\. The POST \{order="a"\} to pay.example.com\/charges is lost if buggy crashed after SET/m);
+  expect(code).toBe(1);
+  expect(read('out/a.xml')).toMatch(
+    /failures="1".*<testcase classname="kafka-double" name="marked-early-\w+"><failure/s,
+  );
+  expect(read('out/a.html')).toContain('<h1>1 finding in');
+
+  // Version 1 of the result, as it was released.
+  const [text, number] = [expect.any(String), expect.any(Number)];
+  const result = JSON.parse(read('out/a.json'));
+  expect(result).toMatchObject({
+    ...{ version: 1, status: 'failed', error: null, runs: number, seconds: number, exhaustive: false },
+    caveats: expect.arrayContaining([text]),
+    effects: { compared: ['POST pay.example.com/charges (1 effect)', 'Redis paid (1 effect)'], varying: [] },
+    findings: [{ id: text, summary: text, appError: null, remedy: text, isAccepted: false }],
+  });
+  const [failure] = result.findings[0].failures;
+  expect(failure).toMatchObject({ faults: [text], message: text, replay: text });
+
+  const replayed = await exploreApp(lesson('claim-then-pay/buggy.mjs'), [...flags, '--replay', failure.replay]);
+  expect(replayed).toMatchObject({ code: 1, stdout: expect.stringMatching(/is lost.*Timeline:.*SET paid:a/s) });
+});
+
+test('it passes a payment that is repeated with its key', async () => {
+  const flags = [...PAY, '--redis', '--faults', 'crash,lost-response', '--only', 'POST', '--json', '-'];
+  const { code, stdout } = await exploreApp(lesson('claim-then-pay/corrected.mjs'), flags);
+  expect([code, JSON.parse(stdout).status]).toEqual([0, 'passed']);
+});
+
+test("ids from a sequence and the database's times are learnt to vary, wherever they go", async () => {
+  const app = `
+    import { Kafka } from 'kafkajs';
+    import pg from 'pg';
+    const pool = new pg.Pool().on('error', () => {});
+    await pool.query('CREATE TABLE IF NOT EXISTS invoices (id serial, key text UNIQUE, at timestamptz DEFAULT now())');
+    const kafka = new Kafka({ brokers: ['kafka:9092'], logLevel: 0 });
+    const [producer, consumer] = [kafka.producer(), kafka.consumer({ groupId: 'billing' })];
+    await producer.connect();
+    await consumer.subscribe({ topic: 'orders', fromBeginning: true });
+    await consumer.run({ async eachMessage({ message: { key } }) {
+      const upsert = 'INSERT INTO invoices (key) VALUES ($1) ON CONFLICT (key) DO UPDATE SET key = $1 RETURNING id';
+      const { rows } = await pool.query(upsert, [String(key)]);
+      await producer.send({ topic: 'invoices', messages: [{ key, value: JSON.stringify(rows[0]) }] });
+    } });`;
+  const cwd = project({ 'app.mjs': app, 'orders.jsonl': '{"key":"a","value":1} {"key":"b","value":1}' }, [
+    'kafkajs',
+    'pg',
+  ]);
+  const flags = ['--postgres', '--expect', 'at-least-once', '--faults', 'crash', '--only', 'INSERT', '--workers', '1'];
+  const { code, stdout } = await exploreApp('app.mjs', flags, cwd);
+  expect(stdout).toContain('Masked, since they vary by themselves: invoices.value.id, invoices.at, invoices.id');
+  expect(code).toBe(0);
+});
+
+test('a call that would leave the machine is named, and is no finding', async () => {
+  const { code, stderr } = await exploreApp(lesson('error-swallowed/buggy.mjs'), [
+    '--env',
+    'PAY_URL=http://pay.invalid',
+  ]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('buggy would connect to pay.invalid:80')]);
+});
