@@ -1,7 +1,9 @@
 import 'reflect-metadata';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { ClientsModule, KafkaStatus, type MicroserviceOptions, Transport } from '@nestjs/microservices';
+import { ClientsModule, type MicroserviceOptions, Transport } from '@nestjs/microservices';
+import type { Consumer } from 'kafkajs';
+import { firstValueFrom } from 'rxjs';
 import * as buggy from './buggy.js';
 import * as corrected from './corrected.js';
 
@@ -24,5 +26,8 @@ const app = await NestFactory.createMicroservice<MicroserviceOptions>(BillingMod
   logger: false,
 });
 // Nest does not start a consumer again that kafkajs has stopped for good.
-app.status.subscribe((status) => status === KafkaStatus.CRASHED && process.exit(1));
+void firstValueFrom(app.status).then(() => {
+  const [, consumer] = app.unwrap<[unknown, Consumer]>();
+  consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1));
+});
 await app.listen();

@@ -16,7 +16,10 @@ async function startPayments({ brokers }: { brokers: string[] }) {
   await consumer.subscribe({ topics: ['orders'], fromBeginning: true });
   await consumer.run({
     async eachMessage({ message: { key } }) {
-      await fetch(`${process.env.PAY_URL}/charges`, { method: 'POST' });
+      // kafkajs never retries after a TypeError, which is what fetch throws.
+      await fetch(`${process.env.PAY_URL}/charges`, { method: 'POST' }).catch((cause) => {
+        throw new Error('The charge failed', { cause });
+      });
       await pool.query('INSERT INTO invoices VALUES ($1) ON CONFLICT DO NOTHING', [String(key)]);
       await redis.set(`paid:${key}`, '1');
     },
