@@ -11,6 +11,8 @@ const RUNAWAY_STREAK = 100_000;
 const MOST_FIRINGS_AHEAD = 2_000_000;
 
 const LONG_MS = 60_000;
+/** Pools give their connections half an hour or more to live. */
+const UPKEEP_MS = 1_800_000;
 
 /** What timers need from their process. */
 export interface TimerHost {
@@ -63,9 +65,12 @@ export class VirtualTimeout {
     this.close();
   }
 
-  /** Whether a record may have led to it. What a package does not wait for itself is upkeep, such as a connection's lifetime. */
+  /** Whether a record may have led to it. What a package does not wait for, or sets for very long, is upkeep. */
   get followsRecords(): boolean {
-    return this.setAfterRecordBy === 'app' || (this.setAfterRecordBy === 'package' && this.isRefed);
+    return (
+      this.setAfterRecordBy === 'app' ||
+      (this.setAfterRecordBy === 'package' && this.isRefed && this.delayMs < UPKEEP_MS)
+    );
   }
 
   hasRef(): boolean {
