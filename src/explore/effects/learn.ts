@@ -12,24 +12,26 @@ export interface Lesson {
   /** Has each run judged by its effects. */
   readonly runner: Runner;
   readonly runs: number;
-  /** Absent where the scenario fails by itself, which the search will find and tell. */
+  /** Absent where the scenario fails by itself, which the search is then given to tell. */
   readonly report: EffectsReport | undefined;
   readonly warnings: readonly string[];
 }
 
 /** Makes a few undisturbed runs, to learn which effects every run should have. */
 export async function learnEffects(runner: Runner, expectation: Expectation): Promise<Lesson> {
-  const observe = async (variation?: number) => {
+  const observe = (variation?: number) => {
     const oracle = { ...expectation, ...(variation && { variation }) };
-    return (await runner.run({ schedule: [], exemptions: [], oracle })).observation;
+    return runner.run({ schedule: [], exemptions: [], oracle });
   };
-  const plain = await observe();
-  if (!plain) return { runner: judging(runner, expectation), runs: 1, report: undefined, warnings: [] };
+  const first = await observe();
+  const plain = first.observation;
+  // Were it run again, it might pass, with nothing to be compared with.
+  if (!plain) return { runner: { window: 1, run: async () => first }, runs: 0, report: undefined, warnings: [] };
   checkIsComparable(plain, expectation);
   const observations = [plain];
   const warnings: string[] = [];
   for (const variation of VARIATIONS) {
-    const varied = await observe(variation);
+    const varied = (await observe(variation)).observation;
     if (varied) observations.push(varied);
     else warnings[0] = 'The scenario fails with another seed, date or ids, so fields that follow those may be blamed.';
   }
@@ -52,8 +54,8 @@ export async function learnEffects(runner: Runner, expectation: Expectation): Pr
   };
 }
 
-function judging(runner: Runner, expectation: Expectation, baseline?: Baseline): Runner {
-  const oracle = { ...expectation, ...(baseline && { baseline }) };
+function judging(runner: Runner, expectation: Expectation, baseline: Baseline): Runner {
+  const oracle = { ...expectation, baseline };
   return {
     get window() {
       return runner.window;

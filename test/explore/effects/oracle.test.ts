@@ -82,3 +82,9 @@ test.for([
 test('ignore needs expect', async () => {
   await expect(explore(billing(stamped), { ignore: ['invoices'] })).rejects.toThrow('Invalid option "expect"');
 });
+
+test('a scenario that fails only while its effects are learnt does not pass', async () => {
+  let runs = 0;
+  const scenario = (kafka) => (++runs === 1 ? Promise.reject(new Error('not yet')) : billing(stamped)(kafka));
+  await expect(explore(scenario, { ...options, expect: 'exactly-once' })).rejects.toThrow('with no fault at all');
+});
