@@ -5,7 +5,8 @@ import { beforeAll, expect } from 'vitest';
 import { pythonWithClient } from './python.js';
 
 const APP = fileURLToPath(new URL('billing.py', import.meta.url));
-const OPTIONS = { faults: ['crash'], target: 'double', topics: { orders: {}, invoices: {} } };
+const OPTIONS = { target: 'double', topics: { orders: {}, invoices: {} } };
+const CRASHES = { ...OPTIONS, faults: ['crash'] };
 const PATIENT = { realTimeout: '60s' };
 /** librdkafka's default. */
 const SESSION_MS = 45_000;
@@ -58,12 +59,12 @@ const scenario =
   };
 
 test('explore finds the crash that loses an order of a Python app', async () => {
-  await expect(explore(scenario('--commit-first'), OPTIONS)).rejects.toThrow(
+  await expect(explore(scenario('--commit-first'), CRASHES)).rejects.toThrow(
     'billing crashed after OffsetCommit for billing, before Produce to invoices',
   );
 });
 
 test('explore crashes a sound Python app at a sample of its points, and says that its runs may not repeat', async () => {
-  const report = await explore(scenario(), { ...OPTIONS, maxRuns: 20 });
+  const report = await explore(scenario(), { ...CRASHES, maxRuns: 20 });
   expect(report).toMatchObject({ runs: 20, failures: [], deterministic: false });
 });
