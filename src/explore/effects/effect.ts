@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 
 /** Ids and times, as far as their looks give them away. */
 const GENERATED = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{16,}|\d{4}-\d\d-\d\d[\dT:.Z-]*|\d{6,}/gi;
-const IDEMPOTENCY_KEY = /idempoten|^headers\.(paypal|repeatability)-request-id$/i;
+export const IDEMPOTENCY_KEY = /idempoten|^headers\.(paypal|repeatability)-request-id$/i;
 
 /** A value's path, such as `value.total`, and the value as JSON. */
 export type Field = readonly [path: string, value: string];

@@ -1,6 +1,6 @@
 import type { SeenHttpCall } from '../../intercept/calls/call.js';
 import { withoutSecrets } from '../../intercept/calls/secrets.js';
-import { type Effect, fieldsOf, keyedEffect, type Sink } from './effect.js';
+import { type Effect, fieldsOf, IDEMPOTENCY_KEY, keyedEffect, type Sink } from './effect.js';
 
 /** A second of these leaves what the first did, by HTTP's own rules. */
 const IDEMPOTENT_METHODS = ['PUT', 'DELETE'];
@@ -51,9 +51,7 @@ function httpEffect({ method, host, path, query, headers, body }: SeenHttpCall):
   const route = withoutSecrets(path).replace(/[^/]+/g, (part) =>
     /\d/.test(part) && !/^v\d+$/.test(part) ? '*' : part,
   );
-  const keyHeaders = Object.entries(headers).filter(([name]) =>
-    /idempoten|^(paypal|repeatability)-request-id$/.test(name),
-  );
+  const keyHeaders = Object.entries(headers).filter(([name]) => IDEMPOTENCY_KEY.test(`headers.${name}`));
   const effect = keyedEffect({ kind: 'HTTP', name: host + route, method }, [
     ...(route === path ? [] : fieldsOf('path', path)),
     ...(query === '' ? [] : fieldsOf('query', form(query))),

@@ -1,6 +1,6 @@
 import { KafkaDoubleError } from '../../base/errors.js';
 import { counted } from '../../history/words.js';
-import { OWN_DIRECTORY } from '../../sim/node/call-sites.js';
+import { isAppFrame } from '../../sim/node/call-sites.js';
 import { LEAKED_STATE } from '../search.js';
 import type { Failure, Finding, Report } from '../types.js';
 
@@ -65,9 +65,7 @@ export function explain(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   // The message may quote what a process printed, with stack traces of its own.
   const frames = error.stack?.replace(error.message, '').split('\n');
-  const place = frames?.find(
-    (line) => /^\s+at /.test(line) && !/node_modules|[ (]node:/.test(line) && !line.includes(OWN_DIRECTORY),
-  );
+  const place = frames?.find((line) => /^\s+at /.test(line) && isAppFrame(line));
   const message = error.message.replace(/\n+Last events:[\s\S]*/, '');
   return place === undefined || error instanceof KafkaDoubleError ? message : `${message}\n${place}`;
 }

@@ -1,6 +1,6 @@
 import type { FaultControl } from '../../api/views.js';
 import type { Operation } from '../../intercept/operation.js';
-import { OWN_DIRECTORY } from '../../sim/node/call-sites.js';
+import { isAppFrame } from '../../sim/node/call-sites.js';
 import { fetchedIn } from '../points/kafka-facts.js';
 import type { PointFinder } from '../points/point-finder.js';
 import { isCommit, isEffect, type SeenPoint, type Step } from '../points/step.js';
@@ -147,9 +147,7 @@ function readable(line: string): string {
 /** A stack's first line, and the first of its frames that is the app's. */
 function withPlace(stack: string): string {
   const [headline = '', ...frames] = stack.split('\n');
-  const own = frames.find(
-    (frame) => /:\d+:\d+\)?$/.test(frame) && !/node_modules|[ (]node:/.test(frame) && !frame.includes(OWN_DIRECTORY),
-  );
+  const own = frames.find((frame) => /:\d+:\d+\)?$/.test(frame) && isAppFrame(frame));
   const place = own && /[^\\/ (]+:\d+(?=:\d+\)?$)/.exec(own)?.[0];
   return place ? `${headline} (${place})` : headline;
 }

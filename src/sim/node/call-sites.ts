@@ -51,6 +51,11 @@ export function callSite(): Site | undefined {
   return isInApp ? frames : state.inherited.get(executionAsyncResource());
 }
 
+/** Whether a line of a stack trace is neither Node's, nor a package's, nor this one's. */
+export function isAppFrame(line: string): boolean {
+  return !/node_modules|[ (]node:/.test(line) && !line.includes(OWN_DIRECTORY);
+}
+
 /** The file of the nearest code that is neither Node's nor this package's, nor any that is to be skipped. */
 export function nearestCaller(skipped = /^node:/): string {
   return (
