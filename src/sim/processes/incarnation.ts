@@ -64,6 +64,8 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
   }
 
   abstract readonly livesInRealTime: boolean;
+  /** Whether it runs outside the simulation, so that the order and batching of its requests vary between runs. */
+  abstract readonly hasOwnThreads: boolean;
   /** The end of what it wrote to stdout and stderr. */
   abstract readonly output: string;
   abstract describe(): string;

@@ -72,6 +72,10 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     return this.time.isReal;
   }
 
+  get hasOwnThreads(): boolean {
+    return this.time.isReal;
+  }
+
   get isDetached(): boolean {
     return this.livesInRealTime || this.isPaused;
   }

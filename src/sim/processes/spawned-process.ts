@@ -20,6 +20,7 @@ interface Command extends Omit<SpawnOptions, 'client'> {
 /** One run of a real child process, driven by real signals. */
 export class SpawnedProcess extends Incarnation<string> {
   readonly livesInRealTime = true;
+  readonly hasOwnThreads = true;
   output = '';
   private child: ChildProcess | undefined;
   private stdout = '';
