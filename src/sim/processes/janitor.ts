@@ -5,11 +5,14 @@ import type { Socket } from 'node:net';
 // Reads "+pid" and "-pid" lines, and cleans up when its input ends, which it does however this process dies.
 const PROGRAM = `
   const pids = new Set();
+  const kill = (pid) => process.platform === 'win32'
+    ? require('node:child_process').spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true })
+    : process.kill(pid, process.argv[2]);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
   require('node:readline').createInterface({ input: process.stdin })
     .on('line', (line) => pids[line[0] === '+' ? 'add' : 'delete'](Number(line.slice(1))))
     .on('close', () => {
-      for (const pid of pids) try { process.kill(pid, process.argv[2]); } catch {}
+      for (const pid of pids) try { kill(pid); } catch {}
       const remove = () => require('node:fs').promises.rm(process.argv[1], { recursive: true, force: true, maxRetries: 10 });
       // A process that was just killed may still finish a write.
       setTimeout(remove, pids.size > 0 ? 250 : 0);

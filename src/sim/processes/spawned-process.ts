@@ -1,5 +1,5 @@
-import { type ChildProcess, spawn } from 'node:child_process';
 import { KafkaDoubleError } from '../../base/errors.js';
+import { ProcessTree } from '../children/process-tree.js';
 import { childNodeOptions } from '../node/kafkajs-defaults.js';
 import { Incarnation, type Start } from './incarnation.js';
 import type { Janitor } from './janitor.js';
@@ -8,8 +8,6 @@ import type { SpawnOptions } from './types.js';
 
 const KEPT_STDOUT_CHARS = 16 * 1024 * 1024;
 const KEPT_OUTPUT_CHARS = 4000;
-/** Elsewhere a child leads a process group, so that a signal also reaches what a wrapper script started. */
-const HAS_GROUPS = process.platform !== 'win32';
 
 interface Command extends Omit<SpawnOptions, 'client'> {
   readonly command: string;
@@ -22,7 +20,7 @@ export class SpawnedProcess extends Incarnation<string> {
   readonly livesInRealTime = true;
   readonly hasOwnThreads = true;
   output = '';
-  private child: ChildProcess | undefined;
+  private tree: ProcessTree | undefined;
   private stdout = '';
   private stderr = '';
 
@@ -33,6 +31,10 @@ export class SpawnedProcess extends Incarnation<string> {
     super(start);
   }
 
+  override get mayHandleSigterm(): boolean {
+    return this.tree?.takesSignals !== false;
+  }
+
   describe(): string {
     return 'is running (in real time)';
   }
@@ -40,16 +42,13 @@ export class SpawnedProcess extends Incarnation<string> {
   protected begin(access: ClusterAccess): void {
     const { command, args, cwd, env, janitor } = this.command;
     const variables = { ...process.env, ...access.settings().env, ...env };
-    const child = spawn(command, args, {
+    const tree = new ProcessTree(command, args, {
       cwd,
       env: { ...variables, NODE_OPTIONS: childNodeOptions(variables, janitor.directory) },
-      stdio: ['ignore', 'pipe', 'pipe'],
-      detached: HAS_GROUPS,
-      windowsHide: true,
     });
-    this.child = child;
+    this.tree = tree;
     this.holdUntilAtWork();
-    const { target } = this;
+    const { child, id: target } = tree;
     if (target !== undefined) janitor.watch(target);
     child.stdout.setEncoding('utf8').on('data', (text) => {
       this.stdout = (this.stdout + text).slice(-KEPT_STDOUT_CHARS);
@@ -68,21 +67,21 @@ export class SpawnedProcess extends Incarnation<string> {
       const error = new KafkaDoubleError(`${this.name} could not be started: ${cause.message}.${hint}`, { cause });
       this.host.act(() => this.end({ change: 'threw', code: 127, error, reason: cause.message }));
     });
-    // What it left running would keep its pipes open.
-    child.on('exit', () => this.signal('SIGKILL'));
     child.on('close', (code, signal) => {
       if (target !== undefined) janitor.forget(target);
-      this.child = undefined;
+      this.tree = undefined;
       this.host.act(() => this.exit(code, signal));
     });
   }
 
   protected sendSigterm(): void {
-    this.signal('SIGTERM');
+    // The test's own stop() and restart() work everywhere. A fault must not pass a kill off as a deploy.
+    if (this.mayHandleSigterm || !this.isRetired) this.signal('SIGTERM');
+    else this.end({ change: 'crashed', code: null, reason: 'Windows has no SIGTERM' });
   }
 
   protected halt(): void {
-    if (!this.child) {
+    if (!this.tree) {
       this.gone.resolve(this.ending?.code ?? null);
       return;
     }
@@ -106,18 +105,11 @@ export class SpawnedProcess extends Incarnation<string> {
     this.gone.resolve(this.ending?.code ?? null);
   }
 
-  private get target(): number | undefined {
-    const pid = this.child?.pid;
-    return pid !== undefined && HAS_GROUPS ? -pid : pid;
-  }
-
-  private signal(signal: NodeJS.Signals): void {
-    const { target } = this;
+  private signal(signal: Parameters<ProcessTree['signal']>[0]): void {
     try {
-      if (target !== undefined) process.kill(target, signal);
+      this.tree?.signal(signal);
     } catch (error) {
-      // It has just ended. macOS says EPERM of a group of zombies.
-      if (!['ESRCH', 'EPERM'].includes(String((error as NodeJS.ErrnoException).code))) throw error;
+      this.host.fail(error as Error);
     }
   }
 }
