@@ -1,5 +1,5 @@
 import { counted } from '../history/words.js';
-import { describePlan } from './faults/describe.js';
+import { describeFault, describePlan } from './faults/describe.js';
 import type { Trial } from './plan.js';
 import type { Run } from './run.js';
 
@@ -37,7 +37,9 @@ export class Coverage {
     const missed = this.outcomes.filter(({ result }) => result === 'missed').map(({ trial }) => trial);
     const [example] = missed;
     if (!example) return;
-    this.warn(`${counted(missed.length, 'run')} missed a planned point, such as: ${describePlan(example.fault)}.`);
+    const { fault, point } = example;
+    const plan = fault.content ? describeFault(fault, point) : describePlan(fault);
+    this.warn(`${counted(missed.length, 'run')} missed a planned point, such as: ${plan}.`);
     const struck = new Set(this.outcomes.flatMap(({ trial, result }) => (result === 'missed' ? [] : trial.operation)));
     // The scenario may well end before a process has acted on its last answer.
     const untried = missed.find(

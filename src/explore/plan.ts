@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { Shard } from './options.js';
 import { type Candidate, candidatesAt, type Menu } from './points/candidates.js';
+import type { Names } from './points/names.js';
 import { Signatures } from './points/signatures.js';
+import type { Carried } from './points/tally.js';
 import type { Run } from './run.js';
-import type { Schedule } from './schedule.js';
+import type { PlannedFault, Schedule } from './schedule.js';
 import { type FaultKind, INPUT_FAULTS } from './types.js';
 
 /** A point that comes more often than this is tried the first time, the last, and once in between. */
@@ -32,6 +34,7 @@ export class Planner {
   constructor(
     private readonly menu: Menu,
     private readonly isWanted: ((candidate: Candidate) => boolean) | undefined,
+    private readonly names: Names,
   ) {}
 
   /** What a reorder is tried together with: a crash if there is one, since that shows most. */
@@ -72,6 +75,20 @@ export class Planner {
     });
   }
 
+  /** The same trial, at another item of its operation or under a better name. */
+  aimedAt(trial: Trial, item: Carried): Trial {
+    const fault = this.named(trial, item);
+    return { ...trial, fault, schedule: [...trial.schedule.slice(0, -1), fault] };
+  }
+
+  private named({ fault, point }: Candidate, item?: Carried): PlannedFault {
+    if (!point.carried) return fault;
+    const { kind, error, variant } = fault;
+    const isWantedIn = (process: string) => this.isWanted?.({ fault: { ...fault, process }, point }) ?? true;
+    const name = this.names.of(point, item, this.names.peersOf(point).every(isWantedIn));
+    return { kind, ...name, ...(error !== undefined && { error }), ...(variant && { variant }) };
+  }
+
   /** A reorder and a bad input come first in a run, or not at all. */
   private get laterKinds(): FaultKind[] {
     return this.menu.kinds.filter((kind) => kind !== 'reorder' && !INPUT_FAULTS.some((one) => one === kind));
@@ -90,6 +107,7 @@ export class Planner {
   private trialsAfter({ points, schedule }: Run, kinds: readonly FaultKind[], signatures: Signatures): Trial[] {
     return candidatesAt(points, { ...this.menu, kinds })
       .filter((candidate) => this.isWanted?.(candidate) ?? true)
+      .map((candidate) => ({ ...candidate, fault: this.named(candidate) }))
       .map((candidate) => ({
         ...candidate,
         schedule: [...schedule, candidate.fault],
@@ -101,5 +119,7 @@ export class Planner {
 /** By its first fault alone, so that a run stays in the shard that has the run which it extends. */
 export function isInShard({ schedule: [first] }: Trial, shard: Shard | undefined): boolean {
   if (!shard) return true;
-  return createHash('sha256').update(JSON.stringify(first)).digest().readUInt32BE() % shard.count === shard.index - 1;
+  // Each shard sees its own batches, and so names other items. All of them must agree on whose run it is.
+  const key = first?.content ? [first.kind, first.phase, first.name, first.error, first.variant] : first;
+  return createHash('sha256').update(JSON.stringify(key)).digest().readUInt32BE() % shard.count === shard.index - 1;
 }

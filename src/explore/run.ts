@@ -176,6 +176,7 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
 
   const [talker] = control.outsideTalkers;
   let chance = talker === undefined ? undefined : `${talker} talks to a server outside the cluster`;
+  if (injector.finder.hasSeenThreads) chance = 'a client has threads of its own';
   if (injector.trace.hasSeenRealTime) chance = 'a client lives in real time';
   if (!runtime.isTimeSimulated) chance = 'time is real';
   const isRead = ({ step }: SeenPoint) => step.type !== 'input' || runtime.readers.isRead(step.name);

@@ -44,8 +44,15 @@ export interface Point {
   readonly phase: Phase;
   /** Of the API, the crash point or the input's topic, or a call's protocol and verb, such as "postgres.INSERT". */
   readonly name: string;
-  /** From 1, across restarts. An attempt that the broker refused does not count, as their number differs on real Kafka. */
+  /**
+   * From 1, across restarts. An attempt that the broker refused does not count, as their number differs on real Kafka.
+   * With `content`, only what carries that counts, and only since the last fault.
+   */
   readonly occurrence: number;
+  /** A mark of something that the operation carries. For a process with its own threads, where numbers alone shift. */
+  readonly content?: string;
+  /** Set where `process` names a consumer group, any member of which may get the record. */
+  readonly isGroup?: true;
 }
 
 export interface PlannedFault extends Point {
@@ -57,6 +64,6 @@ export interface PlannedFault extends Point {
 /** The faults of one run, in the order in which they are injected. */
 export type Schedule = readonly PlannedFault[];
 
-export function pointKey({ process, phase, name, occurrence }: Point): string {
-  return JSON.stringify([process, phase, name, occurrence]);
+export function pointKey({ process, phase, name, occurrence, content, isGroup }: Point): string {
+  return JSON.stringify([process, phase, name, occurrence, content, isGroup]);
 }

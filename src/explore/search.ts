@@ -2,10 +2,14 @@ import { KafkaDoubleError } from '../base/errors.js';
 import type { Random } from '../base/random.js';
 import { counted } from '../history/words.js';
 import { Coverage } from './coverage.js';
+import { FollowUps } from './follow-ups.js';
 import type { Settings } from './options.js';
 import { isInShard, Planner, type Trial } from './plan.js';
+import { differenceBetween } from './points/difference.js';
+import { Names } from './points/names.js';
+import type { SeenPoint } from './points/step.js';
 import type { Run, RunRequest } from './run.js';
-import { pointKey, type Schedule } from './schedule.js';
+import type { Schedule } from './schedule.js';
 import { INPUT_FAULTS } from './types.js';
 
 export const LEAKED_STATE =
@@ -39,13 +43,17 @@ export class Search {
   /** Whether it ran all that it had planned. */
   isFinished = false;
   private readonly outcomes = new Map<string, Run | 'passed'>();
+  private readonly names = new Names();
   private readonly planner: Planner;
+  private haveRunsDiffered = false;
+  /** How many trials left some of their operation's records unstruck. */
+  private partlyTried = 0;
   private planned = 0;
   private hasStopped = false;
 
   constructor(private readonly plan: SearchPlan) {
     const { kinds, hasFollowers, isWanted } = plan;
-    this.planner = new Planner({ kinds, hasFollowers, omitsEquals: !isWanted }, isWanted);
+    this.planner = new Planner({ kinds, hasFollowers, omitsEquals: !isWanted }, isWanted, this.names);
   }
 
   async explore(): Promise<void> {
@@ -66,7 +74,13 @@ export class Search {
     if (this.hasStopped) coverage.gaps.push('It stopped at the first failure.');
     if (plan.isWanted) coverage.gaps.push('`only` or `skip` has narrowed it.');
     if (plan.shard) coverage.gaps.push(`It is shard ${plan.shard.index} of ${plan.shard.count}.`);
-    const isRepeatable = this.undisturbed.points.every(({ time, step }) => time !== undefined || step.type === 'input');
+    if (this.partlyTried > 0 && !this.hasStopped)
+      coverage.warn(
+        `${counted(this.partlyTried, 'fault')} struck only some records of a batch, since its client split it.`,
+      );
+    const isFixed = ({ time, step, carried }: SeenPoint) =>
+      carried ? !this.haveRunsDiffered : time !== undefined || step.type === 'input';
+    const isRepeatable = this.undisturbed.points.every(isFixed);
     coverage.noteMissed(this.isFinished && isRepeatable && plan.hasDefaultBudget && !plan.shard);
   }
 
@@ -87,13 +101,11 @@ export class Search {
           'Start the app with kafka.run() or kafka.spawn(), and await a matcher or a wait.',
       );
     }
-    const [keys, otherKeys] = [first.points.map(pointKey), second.points.map(pointKey)];
-    const differsAt = Array.from({ length: Math.max(keys.length, otherKeys.length) }).findIndex(
-      (_, index) => keys[index] !== otherKeys[index],
-    );
-    if (differsAt >= 0) {
-      const [one, other] = [first, second].map(({ points }) => points[differsAt]?.step.label ?? 'its end');
-      coverage.warn(`Two undisturbed runs differed: one came to ${one} where the other came to ${other}.`);
+    this.names.learn(first.points, second.points);
+    const difference = differenceBetween(first.points, second.points, this.names);
+    if (difference) {
+      this.haveRunsDiffered = true;
+      coverage.warn(`Two undisturbed runs differed: ${difference}.`);
       coverage.chances.add('it does not do the same twice');
     }
     if (second.unexplored)
@@ -152,24 +164,41 @@ export class Search {
 
   /** Outcomes are taken in order, so that workers change nothing but the time. Gives the runs that can be extended. */
   private async tryAll(trials: readonly Trial[], areExtended: boolean): Promise<Run[]> {
-    const { runner, onFailure } = this.plan;
+    const { runner, maxRuns } = this.plan;
     const [started, passed]: [Promise<Run>[], Run[]] = [[], []];
     const keepsPoints = ({ fault }: Trial) => areExtended || fault.kind === 'reorder';
+    const start = (trial: Trial) => runner.run({ ...this.requestFor(trial.schedule), keepsPoints: keepsPoints(trial) });
     this.planned = this.runs + trials.length;
     for (const [index, trial] of trials.entries()) {
       for (const next of trials.slice(index + started.length, index + runner.window)) {
-        const running = runner.run({ ...this.requestFor(next.schedule), keepsPoints: keepsPoints(next) });
+        const running = start(next);
         running.catch(() => {});
         started.push(running);
       }
-      const run = this.count(trial.schedule, await (started.shift() as Promise<Run>));
-      this.coverage.add(trial, run);
-      if (!run.failure && run.missed.length === 0 && keepsPoints(trial)) passed.push(run);
-      const smallest = run.failure && (await this.shrink(run));
-      this.hasStopped = smallest !== undefined && onFailure(smallest, this.undisturbed);
+      const followUps = new FollowUps(trial, this.planner, this.names);
+      for (let current: Trial | undefined = trial; current; ) {
+        const run = this.count(
+          current.schedule,
+          await (current === trial ? (started.shift() as Promise<Run>) : start(current)),
+        );
+        const next = followUps.after(current, run, this.planned < maxRuns);
+        if (next) this.planned++;
+        const hasMissed = !run.failure && run.missed.length > 0;
+        // A miss that is tried again is judged by what comes of that.
+        if (!hasMissed || !next) await this.judge(current, run);
+        if (!run.failure && !hasMissed && keepsPoints(trial)) passed.push(run);
+        current = next;
+      }
+      if (followUps.isPartial) this.partlyTried++;
       if (this.hasStopped) break;
     }
     return passed;
+  }
+
+  private async judge(trial: Trial, run: Run): Promise<void> {
+    this.coverage.add(trial, run);
+    const smallest = run.failure && (await this.shrink(run));
+    this.hasStopped = smallest !== undefined && this.plan.onFailure(smallest, this.undisturbed);
   }
 
   /** Drops faults for as long as it still fails. */

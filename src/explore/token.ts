@@ -8,7 +8,7 @@ import { Errors } from '../kafka/protocol/error-codes.js';
 import { type PlannedFault, phasesOf, type Schedule, VARIANTS } from './schedule.js';
 import { FAULT_KINDS } from './types.js';
 
-const NEWEST_FORMAT = 2;
+const NEWEST_FORMAT = 3;
 const EXPLORATION_DIGITS = 6;
 const ID_SEED_BYTES = 6;
 
@@ -44,13 +44,20 @@ function escapeName(name: string): string {
 
 /** docs/replaying.md has the format. */
 export function formatToken({ exploration, idSeed = '', seed, now, schedule, exemptions }: Replay): string {
-  const faults = schedule.map(({ kind, process, phase, name, occurrence, error, variant = error }) =>
-    [kind, escapeName(process), phase, escapeName(name), occurrence, ...(variant ? [variant] : [])].join(','),
+  const faults = schedule.map(
+    ({ kind, process, isGroup, phase, name, content, occurrence, error, variant = error }) => {
+      const [who, which] = [
+        (isGroup ? '@' : '') + escapeName(process),
+        content ? `${content}.${occurrence}` : occurrence,
+      ];
+      return [kind, who, phase, escapeName(name), which, ...(variant ? [variant] : [])].join(',');
+    },
   );
   const exempt = exemptions?.map(({ process, group }) =>
     [process, ...(group ? [group] : [])].map(escapeName).join(','),
   );
-  const parts = [exemptions ? 'kd2' : 'kd1', exploration + idSeed, seed, now ?? '', faults.join('+') || 'none'];
+  const format = schedule.some(({ content }) => content) ? 'kd3' : exemptions ? 'kd2' : 'kd1';
+  const parts = [format, exploration + idSeed, seed, now ?? '', faults.join('+') || 'none'];
   return [...parts, ...(exempt?.length ? [[...new Set(exempt)].join('+')] : [])].join(':');
 }
 
@@ -68,6 +75,7 @@ export function parseToken(token: unknown, option: string): Replay {
   const [, digits = '', seed, now, faults = '', exempt] =
     /^kd\d+:([\da-f]+):(-?\d{1,15}):(\d{0,15}):([^:\s]+)(?::([^:\s]+))?$/.exec(text) ?? damaged();
   const schedule = faults === 'none' ? [] : faults.split('+').map((fault) => parseFault(fault) ?? damaged());
+  if (Number(version) < 3 && schedule.some(({ content }) => content)) damaged();
   const [exploration, idSeed] = [digits.slice(0, EXPLORATION_DIGITS), digits.slice(EXPLORATION_DIGITS)];
   const replay = {
     exploration,
@@ -95,8 +103,8 @@ function unescapeName(text: string | undefined): string | undefined {
 }
 
 function parseFault(text: string): PlannedFault | undefined {
-  const [, kindText, process, phaseText, name, occurrence, errorText] =
-    /^([\w-]+),([^,]+),(\w+),([^,]*),([1-9]\d{0,8})(?:,(\w+))?$/.exec(text) ?? [];
+  const [, kindText, process, phaseText, name, content, occurrence, errorText] =
+    /^([\w-]+),([^,]+),(\w+),([^,]*),(?:([\da-f]{8})\.)?([1-9]\d{0,8})(?:,(\w+))?$/.exec(text) ?? [];
   const kind = FAULT_KINDS.find((known) => known === kindText);
   const [, protocol] = (phaseText !== 'at' && /^(\w+)\.[\w-]+$/.exec(String(name))) || [];
   const isCall = protocol === 'spy' || isCallProtocol(protocol);
@@ -110,8 +118,11 @@ function parseFault(text: string): PlannedFault | undefined {
     return undefined;
   if (phase !== 'at' && !isCall && !API_NAMES.some((api) => api === name)) return undefined;
   if (isCall && kind.startsWith('broker-')) return undefined;
-  const [who, what] = [unescapeName(process), unescapeName(name)];
+  if (content && phase === 'at') return undefined;
+  const isGroup = content !== undefined && process?.startsWith('@');
+  const [who, what] = [unescapeName(isGroup ? process?.slice(1) : process), unescapeName(name)];
   if (who === undefined || what === undefined) return undefined;
   const detail = kind === 'error' ? { error: error as string | number } : variant && { variant };
-  return { kind, process: who, phase, name: what, occurrence: Number(occurrence), ...detail };
+  const named = { ...(content && { content }), ...(isGroup && { isGroup }) };
+  return { kind, process: who, phase, name: what, occurrence: Number(occurrence), ...named, ...detail };
 }

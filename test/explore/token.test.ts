@@ -7,6 +7,8 @@ const FORMAT_1 =
   'kd1:3fa9c2:-7:1893456000000:crash,billing,before,OffsetCommit,2+error,my%20app%2C%20v2,after,Produce,1,REQUEST_TIMED_OUT+pause,billing,at,paid%3A%20%27card%27,13';
 const FORMAT_2 =
   'kd2:3fa9c200b7e41d9c05:0:1893456000000:reorder,billing,after,Fetch,1,first+outage,billing,before,postgres.INSERT,2:my%20job+billing,a%2Cb';
+const FORMAT_3 =
+  'kd3:3fa9c200b7e41d9c05:0::crash,billing,before,Produce,9c1d44e0.2+error,@a%40b,after,http.POST,00f3b2a7.1,504+pause,api,at,paid,1:job';
 const WITH_ID_SEED = 'kd1:3fa9c200b7e41d9c05:-7::crash,billing,before,OffsetCommit,2';
 
 describe('a replay token', () => {
@@ -60,6 +62,24 @@ describe('a replay token', () => {
     expect(formatToken(replay)).toBe(FORMAT_2);
   });
 
+  test('of format 3 reads as it was written', () => {
+    const replay = parseToken(FORMAT_3, 'replay');
+    const post = { phase: 'after', name: 'http.POST', content: '00f3b2a7', occurrence: 1 };
+    expect(replay).toEqual({
+      exploration: '3fa9c2',
+      idSeed: '00b7e41d9c05',
+      seed: 0,
+      now: undefined,
+      schedule: [
+        { kind: 'crash', process: 'billing', phase: 'before', name: 'Produce', content: '9c1d44e0', occurrence: 2 },
+        { kind: 'error', process: 'a@b', isGroup: true, ...post, error: 504 },
+        { kind: 'pause', process: 'api', phase: 'at', name: 'paid', occurrence: 1 },
+      ],
+      exemptions: [{ process: 'job' }],
+    });
+    expect(formatToken(replay)).toBe(FORMAT_3);
+  });
+
   test('names a call, with the error of its protocol', () => {
     const faults = ['postgres.COMMIT,1,40001', 'http.POST,2,503', 'redis.SET,1,READONLY', 'mysql.INSERT,1,ECONNRESET'];
     const token = `kd1:3fa9c2:0::${faults.map((fault) => `error,app,before,${fault}`).join('+')}`;
@@ -89,7 +109,10 @@ describe('a replay token', () => {
   test.for([
     ['nonsense', 'is not a replay token'],
     [42, 'is not a replay token'],
-    ['kd3:abc:0::none', 'has format 3, and this release reads up to 2'],
+    ['kd4:abc:0::none', 'has format 4, and this release reads up to 3'],
+    ['kd2:abc:0::crash,app,before,Produce,9c1d44e0.1', 'is damaged'],
+    ['kd3:abc:0::crash,app,before,Produce,9c1d.1', 'is damaged'],
+    ['kd3:abc:0::crash,app,at,paid,9c1d44e0.1', 'is damaged'],
     ['kd1:abc:0::none:job', 'is damaged'],
     ['kd2:abc:0::none:job,', 'is damaged'],
     ['kd2:abc:0::reorder,app,before,Produce,1', 'is damaged'],

@@ -52,10 +52,10 @@ export function describeFault(fault: PlannedFault, point: SeenPoint, nameOf: Nam
 }
 
 /** A fault that was never injected, of which only the plan is known. */
-export function describePlan({ kind, process, phase, name, occurrence }: PlannedFault): string {
+export function describePlan({ kind, process, phase, name, occurrence, content, isGroup }: PlannedFault): string {
   if (kind === 'duplicate' || kind === 'poison') return printable(`${kind} at record number ${occurrence} of ${name}`);
   const what = phase === 'at' ? `crashPoint('${name}')` : name;
-  return printable(
-    `${kind} ${phase === 'answered' ? 'on the answer to' : phase} ${what} number ${occurrence} of ${process}`,
-  );
+  const which = `number ${occurrence}${content ? ` with the content ${content}` : ''}`;
+  const who = isGroup ? `the group ${process}` : process;
+  return printable(`${kind} ${phase === 'answered' ? 'on the answer to' : phase} ${what} ${which} of ${who}`);
 }

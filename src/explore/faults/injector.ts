@@ -4,6 +4,7 @@ import type { ProcessEvent } from '../../base/events/events.js';
 import { type Interception, type Operation, processOf } from '../../intercept/operation.js';
 import type { Handler, Interceptor } from '../../intercept/pipeline.js';
 import { Trace } from '../findings/trace.js';
+import { isAt } from '../points/names.js';
 import { PointFinder } from '../points/point-finder.js';
 import type { SeenPoint } from '../points/step.js';
 import { type PlannedFault, pointKey, type Schedule } from '../schedule.js';
@@ -100,7 +101,7 @@ export class FaultInjector implements Interceptor, FaultHost {
         : undefined;
       if (!point && operation.mayBeWork) this.trace.passedOver(operation, answer);
       if (point) this.afterPoints.set(operation, point);
-      if (point) this.trace.applied(point.step, operation);
+      if (point) this.trace.applied(point, operation);
       this.pass(point, at);
       if (point) this.trace.heard(point.step, answer);
     });
@@ -134,11 +135,13 @@ export class FaultInjector implements Interceptor, FaultHost {
 
   /** Notes a point the first time that it comes, and gives the fault that is planned there. */
   private arriveAt(point: SeenPoint): PlannedFault | undefined {
-    const key = pointKey(point);
+    const [item] = point.carried ?? [];
+    const key = pointKey(point) + (item ? `${item.marks[0]} ${item.times[0]}` : '');
     if (this.phase !== 'injecting') return undefined;
     if (!this.seen.has(key)) this.points.push(point);
     this.seen.add(key);
-    const index = this.waiting.findIndex((fault) => pointKey(fault) === key);
+    // A point with content is counted from the fault before it, and so waits its turn.
+    const index = this.waiting.findIndex((fault, turn) => (turn === 0 || !fault.content) && isAt(fault, point));
     return index < 0 ? undefined : this.waiting.splice(index, 1)[0];
   }
 
@@ -146,7 +149,7 @@ export class FaultInjector implements Interceptor, FaultHost {
     this.noteInjected(fault, point);
     this.faultsUnderWay++;
     this.recover(async () => {
-      await applyFault(this, fault, at);
+      await applyFault(this, { ...fault, process: point.process }, at);
       this.faultsUnderWay--;
       this.supervisor.faultEnded();
     });
@@ -158,9 +161,10 @@ export class FaultInjector implements Interceptor, FaultHost {
     // A request that met a fault may be retried, and the retry is a point for the next fault.
     this.points = [];
     this.seen.clear();
+    this.finder.faultStruck();
     disturbances.planned--;
     disturbances.mayHaveLostCommits ||= point.step.type !== 'call' && SERVER_FAULTS.includes(fault.kind);
-    history.record({ type: 'fault', rule: `explore: ${describeFault(fault, point)}`, process: fault.process });
+    history.record({ type: 'fault', rule: `explore: ${describeFault(fault, point)}`, process: point.process });
   }
 
   private processChanged(event: ProcessEvent): void {

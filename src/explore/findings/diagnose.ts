@@ -88,7 +88,9 @@ function patternOf(
   if (SERVER_FAULTS.includes(fault.kind) && !wasRestarted && !wasRedelivered) return 'swallowed';
   if (!lastWrite) return undefined;
   if (isCommit(lastWrite)) return 'committed-early';
-  return lastWrite.type === 'call' ? 'marked-early' : undefined;
+  if (lastWrite.type === 'call') return 'marked-early';
+  // Another thread's Produce may have landed since the commit.
+  return point.carried && point.hasCommitted ? 'committed-early' : undefined;
 }
 
 /** The first effect of the undisturbed run that another has less often, and the last that it has more often. */

@@ -74,9 +74,11 @@ export class Trace {
     });
   }
 
-  applied(step: Step, { isCall, endpoint }: Operation): void {
+  applied({ step, carried }: SeenPoint, { isCall, endpoint }: Operation): void {
     if (isCall && endpoint !== undefined) this.endpoints.add(endpoint);
-    if (isEffect(step)) this.effects.push(step);
+    // Threads batch differently each time, so each of their records counts by itself.
+    for (const { label = step.label } of isEffect(step) ? (carried ?? [step]) : [])
+      this.effects.push(label === step.label ? step : { ...step, label });
     if (isEffect(step) || isCommit(step)) this.lastWrites.set(step.process, step);
     const isStruck = step.process === this.struck.at(-1)?.point.process;
     if (isCommit(step) && isStruck && !this.since.wasRestarted) this.since.wasCommitted = true;

@@ -1,7 +1,7 @@
 import { PHASES, type PlannedFault, phasesOf, VARIANTS, type Variant } from '../schedule.js';
 import { type FaultKind, INPUT_FAULTS } from '../types.js';
 import { Neighbours } from './neighbours.js';
-import type { SeenPoint } from './step.js';
+import type { SeenPoint, Step } from './step.js';
 
 /** A fault that could be tried, and its point. */
 export interface Candidate {
@@ -37,16 +37,24 @@ export function candidatesAt(points: readonly SeenPoint[], menu: Menu): Candidat
   );
 }
 
-function fits(kind: FaultKind, { phase, name, step, isGroupMember }: SeenPoint): boolean {
+function fits(kind: FaultKind, { phase, name, step, group, carried }: SeenPoint): boolean {
   const { type, isFragile, expectsAnswer } = step;
   if (!phasesOf(kind, type === 'call').includes(phase)) return false;
   if ((type === 'input') !== INPUT_FAULTS.some((one) => one === kind)) return false;
+  if (carried && type === 'lookup')
+    return isFirstContact(step) && phase === 'before' && (kind === 'error' || kind === 'outage');
   if (isFragile) return kind === 'crash' || kind === 'error';
   if (kind === 'broker-crash' || kind === 'broker-silence') return type !== 'call';
   if (kind === 'lost-response') return expectsAnswer;
   // A member that is joining or syncing is in a rebalance already.
-  if (kind === 'rebalance') return isGroupMember && (phase === 'at' || (name !== 'JoinGroup' && name !== 'SyncGroup'));
+  if (kind === 'rebalance')
+    return group !== undefined && (phase === 'at' || (name !== 'JoinGroup' && name !== 'SyncGroup'));
   return true;
+}
+
+/** The one lookup that a client with its own threads is sure to make, and whose failure the app may have to handle. */
+function isFirstContact({ name, occurrence }: Step): boolean {
+  return name === 'Metadata' && occurrence === 1;
 }
 
 function allows(variant: Variant | undefined, point: SeenPoint, menu: Menu, neighbours: Neighbours): boolean {

@@ -4,7 +4,7 @@ import type { SeenPoint, Step } from './step.js';
 export const LATE_MS = 6000;
 const ROUND_TRIP_MS = 1;
 
-/** What came just before and after each point of one run. In real time nothing is sure, so all may differ. */
+/** What came just before and after each point of one run. Without its time little is sure, so all may differ. */
 export class Neighbours {
   private readonly byProcess = new Map<string, SeenPoint[]>();
   private readonly indexes = new Map<SeenPoint, number>();
@@ -19,7 +19,9 @@ export class Neighbours {
     }
   }
 
-  wasAppliedAtOnce({ step, time }: SeenPoint): boolean {
+  wasAppliedAtOnce(point: SeenPoint): boolean {
+    const { step, time, carried } = point;
+    if (carried) return this.beside(point, -1)?.step === step;
     return time !== undefined && this.sentAt.get(step) === time;
   }
 

@@ -33,8 +33,10 @@ export class Signatures {
   }
 
   /** How far a process has come, which is what a reorder can change. It needs no call sites. */
-  ofProgress({ step, previous, pending, phase, hasCommitted }: SeenPoint): string {
-    const shapes = [step, ...(previous ? [previous] : [])].map((one) => this.shapeOf(one));
+  ofProgress({ step, previous, pending, phase, hasCommitted, carried }: SeenPoint): string {
+    // Which thread's request came last is chance.
+    const isLed = previous && (!carried || step.type === 'call');
+    const shapes = [step, ...(isLed ? [previous] : [])].map((one) => this.shapeOf(one));
     const underWay = [...new Set(pending.map((one) => this.shapeOf(one)))].sort();
     return JSON.stringify([step.process, phase, shapes, underWay, hasCommitted]);
   }

@@ -1,5 +1,6 @@
 import type { Failure } from '../../intercept/operation.js';
 import type { Point, Variant } from '../schedule.js';
+import type { Carried } from './tally.js';
 
 /** One operation of a process, as plain data. */
 export interface Step {
@@ -17,6 +18,7 @@ export interface Step {
   readonly place: string | undefined;
   /** What a Produce or an input carries, such as "key=a". */
   readonly records: string | undefined;
+  /** With its own threads, a process's handshakes are lookups too. */
   readonly type: 'kafka' | 'lookup' | 'call' | 'crash-point' | 'input';
   readonly writes: boolean;
   /** A poll, which has no phase `before`. */
@@ -36,13 +38,16 @@ export interface SeenPoint extends Point {
   readonly previous: Step | undefined;
   /** What else it has sent, and has not been applied. */
   readonly pending: readonly Step[];
-  /** On the cluster's clock. Absent for a process in real time. */
+  /** On the cluster's clock. Absent in real time, and for a process with its own threads. */
   readonly time: number | undefined;
+  /** Set only for a process with its own threads. Empty at a lookup or a crash point. */
+  readonly carried?: readonly Carried[] | undefined;
   /** What a healthy server may answer here. */
   readonly errors: readonly Failure['error'][];
   /** Those that only some operations allow. */
   readonly variants: readonly Variant[];
-  readonly isGroupMember: boolean;
+  /** The consumer group that its process is in. */
+  readonly group: string | undefined;
   readonly hasCommitted: boolean;
   readonly mayHandleSigterm: boolean;
 }
