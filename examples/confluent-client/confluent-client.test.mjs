@@ -7,7 +7,7 @@ const test = kafkaTest({ topics: { orders: {}, invoices: {} } });
 // A native client lives in real time, where a busy machine can be slow.
 const patiently = { realTimeout: '60s' };
 
-/** Such a client's points move between runs, so a rule picks the place rather than `explore`. */
+/** A rule picks the place, which takes one run where `explore` would take many. */
 async function runUntilInvoiceIsLost(kafka, { startBilling }) {
   await kafka.topic('orders').append({ key: 'a', value: { total: 5 } });
   const lost = kafka.onRequest('Produce').drop();

@@ -64,7 +64,7 @@ test('explore finds the crash that loses an order of a Python app', async () => 
   );
 });
 
-test('explore crashes a sound Python app at a sample of its points, and says that its runs may not repeat', async () => {
-  const report = await explore(scenario(), { ...CRASHES, maxRuns: 20 });
-  expect(report).toMatchObject({ runs: 20, failures: [], deterministic: false });
+test('explore crashes a sound Python app at each of its points, and says that its runs may not repeat', async () => {
+  const report = await explore(scenario(), CRASHES);
+  expect(report).toMatchObject({ exhaustive: true, failures: [], deterministic: false });
 });
