@@ -17,6 +17,7 @@ import { Activity } from './activity.js';
 import { createKafka } from './create-kafka.js';
 import { Disturbances } from './disturbances.js';
 import { addOutput } from './evidence/evidence.js';
+import { GroupDefaults } from './group-defaults.js';
 import { createContext } from './handles/context.js';
 import { createHandles, type Handles } from './handles/handles.js';
 import { ReaderWatcher } from './handles/traffic/reader-watcher.js';
@@ -212,7 +213,8 @@ export async function startHarness(
   function startDouble(): Target {
     const emit = history.record.bind(history);
     const environment = { clock, random: random.fork('cluster'), steps: points, owners: new Map(), emit };
-    return doubleTarget(settings.blueprint, environment, () => act(() => {}));
+    const groupDefaults = new GroupDefaults(history).of;
+    return doubleTarget(settings.blueprint, { ...environment, groupDefaults }, () => act(() => {}));
   }
 
   /** Work that threw may have owed an answer to any request in the cluster, so none is left waiting. */

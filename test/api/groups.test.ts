@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { Kafka as KafkaJS, logLevel } from 'kafkajs';
 import { test as base, describe, expect } from 'vitest';
+import { alterConfigs, describeConfigs, GROUP, SET } from '../../specs/support/configs.js';
 import { describeConsumers, RawConsumer, reading, settled } from '../../specs/support/consumer-groups.js';
 import { RawGroup } from '../../specs/support/groups.js';
 import { RawClient } from '../../specs/support/raw-client.js';
@@ -202,8 +203,7 @@ describe('a consumer group', () => {
     };
     socket.write(encodeRequest(createRequest('ConsumerGroupHeartbeat', body, { version: 1 })));
     const [frame] = await once(socket, 'data');
-    socket.destroy();
-    return decodeResponse('ConsumerGroupHeartbeat', 1, frame).body;
+    return { ...decodeResponse('ConsumerGroupHeartbeat', 1, frame).body, socket: socket.on('error', () => {}) };
   }
 
   test('gets a new assignment at most once a second', async ({ start }) => {
@@ -220,6 +220,20 @@ describe('a consumer group', () => {
     const { kafka } = await start();
     expect(await joinInRealTime(kafka, 'first')).toMatchObject({ memberEpoch: 2, heartbeatIntervalMs: 100 });
     expect(await joinInRealTime(kafka, 'second')).toMatchObject({ memberEpoch: 3 });
+  });
+
+  test('shows the times of such a client as its defaults, until that has gone', async ({ start }) => {
+    const { kafka, group } = await start();
+    const key = 'consumer.heartbeat.interval.ms';
+    const interval = async (id = 'billing') => (await describeConfigs(group.connection, GROUP, id)).configs[key].value;
+    const { socket } = await joinInRealTime(kafka, 'first');
+    expect([await interval(), await interval('other')]).toEqual(['100', '5000']);
+
+    const alter = (...change) => alterConfigs(group.connection, GROUP, 'billing', [[SET, ...change]]);
+    expect(await alter(key, '100')).toBe('INVALID_CONFIG');
+    expect(await alter('consumer.session.timeout.ms', '50000')).toBe('NONE');
+    socket.destroy();
+    await kafka.until(async () => (await interval()) === '5000');
   });
 
   test('tells such a client the heartbeat interval where one was set', async ({ start }) => {

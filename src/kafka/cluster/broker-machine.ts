@@ -17,8 +17,7 @@ export class BrokerMachine {
     let node = interconnect.node(id);
     if (!node) {
       const random = environment.random.fork(`broker ${id}, run ${this.runs++}`);
-      const { clock, steps, owners } = environment;
-      const ownEnvironment: Environment = { clock, steps, owners, random, emit: (event) => environment.emit(event) };
+      const ownEnvironment: Environment = { ...environment, random, emit: (event) => environment.emit(event) };
       node = new BrokerNode({ ...this.parts, environment: ownEnvironment }, this.disk);
       node.onShutdown(() => interconnect.setNode(id, undefined));
       interconnect.setNode(id, node);

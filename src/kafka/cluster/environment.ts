@@ -2,6 +2,7 @@ import type { Clock, Owner } from '../../base/clock.js';
 import type { ModelEvent } from '../../base/events/events.js';
 import type { Random } from '../../base/random.js';
 import type { Steps } from '../../base/steps.js';
+import type { Settings } from './config/setting.js';
 
 /** All that the model knows of the world outside it. */
 export interface Environment {
@@ -13,6 +14,8 @@ export interface Environment {
    * broker, so that a new coordinator knows whose deadlines it is setting.
    */
   readonly owners: Map<string, Owner>;
+  /** Values that stand in for Kafka's defaults of one group's settings. Whatever was set goes before them. */
+  groupDefaults?(groupId: string): Settings | undefined;
   emit(event: ModelEvent): void;
 }
 

@@ -19,6 +19,7 @@ export class Lifetime {
       clock: scopedClock,
       random: outside.random,
       owners: outside.owners,
+      groupDefaults: (groupId) => outside.groupDefaults?.(groupId),
       emit: (event) => outside.emit(event),
       steps: {
         pass: (step, proceed) => {

@@ -15,7 +15,8 @@ export function createHost(node: MarkerSender & Verifier): CoordinatorHost {
     brokerId: node.id,
     config: node.config,
     authorizer: () => authorizerOf(node),
-    groupConfig: (groupId) => new GroupConfig(node.config, node.metadata.groupSettings(groupId)),
+    groupConfig: (groupId) =>
+      new GroupConfig(node.config, node.metadata.groupSettings(groupId), node.environment.groupDefaults?.(groupId)),
     featureLevel: (feature) => node.metadata.featureLevels[feature] ?? 0,
     topic: (name) => viewOf(node.metadata.topic(name)),
     topicById: (id) => viewOf(node.metadata.topicById(id)),

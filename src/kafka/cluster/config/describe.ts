@@ -50,9 +50,11 @@ export function describeGroupConfig(broker: BrokerConfig, group: GroupConfig): C
     const value = canonicalText(setting, group.text(name) ?? '');
     const own = name in group.overrides ? [{ name, value, source: SOURCE_IDS.group }] : [];
     const brokerKey = brokerKeyOf(name);
-    const inherited = brokerKey
-      ? synonymsOf(broker, brokerKey)
-      : [{ name, value: setting.default, source: SOURCE_IDS.default }];
+    const ownDefault = group.ownDefault(name);
+    const inherited =
+      brokerKey && ownDefault === undefined
+        ? synonymsOf(broker, brokerKey)
+        : [{ name, value: ownDefault ?? setting.default, source: SOURCE_IDS.default }];
     return entry(name, setting, value, [...own, ...inherited]);
   });
 }

@@ -42,6 +42,7 @@ export class GroupConfig {
   constructor(
     private readonly broker: BrokerConfig,
     readonly overrides: Settings,
+    private readonly defaults?: Settings,
   ) {}
 
   get<K extends GroupKey>(key: K): ValueOf<(typeof GROUP_SETTINGS)[K]> {
@@ -50,12 +51,19 @@ export class GroupConfig {
 
   /** The value in force, as it was written. */
   text(key: string): string | null {
-    return this.overrides[key] ?? this.broker.text(`group.${key}`) ?? groupSettings.get(key)?.default ?? null;
+    return (
+      this.overrides[key] ??
+      this.ownDefault(key) ??
+      this.broker.text(`group.${key}`) ??
+      groupSettings.get(key)?.default ??
+      null
+    );
   }
 
-  /** Whether neither the group nor the broker was given a value. */
-  isDefault(key: GroupKey): boolean {
-    return !(key in this.overrides) && this.broker.origins([`group.${key}`]).length <= 1;
+  /** What the group has in place of Kafka's default, unless the broker was given a value. */
+  ownDefault(key: string): string | undefined {
+    const text = this.defaults?.[key];
+    return text !== undefined && this.broker.origins([`group.${key}`]).length <= 1 ? text : undefined;
   }
 }
 

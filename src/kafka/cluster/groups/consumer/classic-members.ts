@@ -10,7 +10,7 @@ import type { MemberIdentity, Origin } from '../group.js';
 import { errorCodeOf, GroupError } from '../group-error.js';
 import type { Shard } from '../shard.js';
 import type { ConsumerGroup } from './consumer-group.js';
-import { enrol, isPaced, requireRoom, resolvePatterns } from './enrol.js';
+import { enrol, requireRoom, resolvePatterns } from './enrol.js';
 import { removeMembers } from './leave.js';
 import { type ConsumerMember, isClassic, type Profile, topicNameSet } from './member.js';
 import { classicAssignment, downgrade, mayDowngrade, migrationPolicy } from './migration.js';
@@ -73,7 +73,7 @@ export function joinAsClassic(
     draft.generation = group.generation;
     downgrade(shard, draft, isStale ? 'its assignment is out of date' : undefined);
   } else {
-    updateTarget(host, draft, isPaced(caller));
+    updateTarget(host, draft);
     joined = reconcile(host, draft, memberId, report);
     publish(shard, draft, `${memberId} joined`);
     waive(shard, group.id, memberId, 'rejoin');

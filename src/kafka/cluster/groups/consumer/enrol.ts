@@ -7,9 +7,11 @@ import type { Shard } from '../shard.js';
 import type { ConsumerGroup } from './consumer-group.js';
 import { type ConsumerMember, JOIN_EPOCH, newMember } from './member.js';
 import { publish } from './publish.js';
-import { withPatternsResolved } from './subscriptions.js';
+import { hasOtherMatches, msUntilNextLook, withPatternsResolved } from './subscriptions.js';
 
 // The steps that a member's request takes in either protocol.
+
+const NEXT_LOOK = 'next look at patterns';
 
 export function requireRoom(host: CoordinatorHost, group: ConsumerGroup, memberId: string): void {
   const maxSize = host.config.get('group.consumer.max.size');
@@ -27,16 +29,15 @@ export function enrol(draft: ConsumerGroup, { memberId, groupInstanceId }: Membe
   return { ...predecessor, memberId, progress };
 }
 
-/**
- * Whether the pauses that Kafka makes between assignments, and between looks at patterns, apply. A client in real time
- * would wait for ever on a clock that stands still.
- */
-export function isPaced({ owner }: Caller): boolean {
-  return owner.presence === 'simulated';
-}
-
 /** Kafka does this in the background, so the request that set it off is answered without the result. */
 export function resolvePatterns(shard: Shard, group: ConsumerGroup, caller: Caller): void {
-  const draft = withPatternsResolved(shard.host, group, caller, isPaced(caller));
-  if (draft) attempt(() => publish(shard, draft, 'its regular expressions match other topics'));
+  const { host, deadlines } = shard;
+  const delayMs = msUntilNextLook(host, group);
+  if (delayMs === 0) {
+    const draft = withPatternsResolved(host, group, caller);
+    if (draft) attempt(() => publish(shard, draft, 'its regular expressions match other topics'));
+  } else if (!deadlines.has(group.id, NEXT_LOOK) && hasOtherMatches(host, group, caller)) {
+    // The first heartbeat after it does the work. It is set so that the clock knows that something is due then.
+    deadlines.set(group.id, NEXT_LOOK, { kind: 'timeout', delayMs, awaited: () => [] }, () => {});
+  }
 }

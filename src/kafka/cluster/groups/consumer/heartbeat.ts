@@ -6,15 +6,14 @@ import { ClassicGroup } from '../classic/classic-group.js';
 import { GroupError } from '../group-error.js';
 import type { Shard } from '../shard.js';
 import { ConsumerGroup } from './consumer-group.js';
-import { enrol, isPaced, requireRoom, resolvePatterns } from './enrol.js';
-import { heartbeatIntervalMs } from './heartbeat-interval.js';
+import { enrol, requireRoom, resolvePatterns } from './enrol.js';
 import { leave } from './leave.js';
 import { AWAY_EPOCH, type ConsumerMember, isClassic, JOIN_EPOCH, type Profile, topicNameSet } from './member.js';
 import { upgraded } from './migration.js';
 import { byTopicId, keysOf, type PartitionKey } from './partitions.js';
 import { publish, requireConsumerGroup } from './publish.js';
 import { reconcile } from './reconcile.js';
-import { hasFreshPatterns, updateProfile } from './subscriptions.js';
+import { msUntilNextLook, updateProfile } from './subscriptions.js';
 import { updateTarget } from './target.js';
 import { renewSession } from './timeouts.js';
 
@@ -43,20 +42,20 @@ export function consumerHeartbeat(
   if (!isJoining) requireEpoch(before, memberEpoch, owned);
 
   // Asked first, since even a pattern that this heartbeat gives up makes its successor wait.
-  const isTooSoon = isPaced(caller) && hasFreshPatterns(host, draft);
+  const wasTooSoon = msUntilNextLook(host, draft) > 0;
   const hasNewSubscription = updateProfile(host, draft, before, profileAfter(before.profile, request, caller));
-  updateTarget(host, draft, isPaced(caller));
+  updateTarget(host, draft);
   const { epoch, assigned } = reconcile(host, draft, memberId, { owned, hasNewSubscription }).progress;
   publish(shard, draft, isJoining ? `${memberId} joined` : 'a subscription or a subscribed topic changed');
   shard.deadlines.heardFrom(groupId, memberId, caller);
   renewSession(shard, groupId, memberId);
-  if (!isTooSoon) resolvePatterns(shard, draft, caller);
+  if (!wasTooSoon || draft.patterns.size > 0) resolvePatterns(shard, draft, caller);
 
   const tellsAssignment = isJoining || isFull(request) || !isDeepStrictEqual(assigned, before.progress.assigned);
   return {
     memberId,
     memberEpoch: epoch,
-    heartbeatIntervalMs: heartbeatIntervalMs(host.groupConfig(groupId), 'consumer', caller),
+    heartbeatIntervalMs: host.groupConfig(groupId).get('consumer.heartbeat.interval.ms'),
     assignment: tellsAssignment ? { topicPartitions: byTopicId(assigned.keys()) } : null,
   };
 }

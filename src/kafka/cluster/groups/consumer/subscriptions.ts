@@ -47,9 +47,14 @@ export function dropUnusedPatterns(draft: ConsumerGroup): void {
   for (const pattern of draft.patterns.keys()) if (!used.has(pattern)) draft.patterns.delete(pattern);
 }
 
-export function hasFreshPatterns(host: CoordinatorHost, group: ConsumerGroup): boolean {
+/** 0 once the group's patterns may be matched anew. */
+export function msUntilNextLook(host: CoordinatorHost, group: ConsumerGroup): number {
   const [last] = group.patterns.values();
-  return last !== undefined && host.clock.now() <= last.timestamp + PATTERN_REFRESH_MS;
+  return last ? Math.max(0, last.timestamp + PATTERN_REFRESH_MS + 1 - host.clock.now()) : 0;
+}
+
+export function hasOtherMatches(host: CoordinatorHost, group: ConsumerGroup, caller: Caller): boolean {
+  return matchesOf(host, group, caller).some(({ topics, before }) => !isDeepStrictEqual(topics, before));
 }
 
 /** The group with its patterns matched anew, or `undefined` where that is not due or changes nothing. */
@@ -57,20 +62,10 @@ export function withPatternsResolved(
   host: CoordinatorHost,
   group: ConsumerGroup,
   caller: Caller,
-  isPaced: boolean,
 ): ConsumerGroup | undefined {
   const timestamp = host.clock.now();
-  if (isPaced && hasFreshPatterns(host, group)) return undefined;
-  const authorizer = host.authorizer();
-  if (authorizer && !takesAnotherLook(host, group)) return undefined;
-  const matches = Array.from(patternsInUse(group), (pattern) => ({
-    pattern,
-    topics: Array.from(host.topics(), ({ name }) => name)
-      .filter(matcherFor(pattern))
-      .filter((topic) => authorizer?.allows(caller, 'Describe', onTopic(topic)) ?? true)
-      .sort(),
-    before: group.patterns.get(pattern)?.topics,
-  }));
+  if (host.authorizer() && !takesAnotherLook(host, group)) return undefined;
+  const matches = matchesOf(host, group, caller);
   if (matches.every(({ topics, before }) => isDeepStrictEqual(topics, before))) return undefined;
   const draft = group.copy();
   for (const { pattern, topics } of matches) draft.patterns.set(pattern, { topics, version: 0, timestamp });
@@ -80,6 +75,18 @@ export function withPatternsResolved(
     matches.some(({ topics, before = [] }) => !isDeepStrictEqual(topics, before)),
   );
   return draft;
+}
+
+function matchesOf(host: CoordinatorHost, group: ConsumerGroup, caller: Caller) {
+  const authorizer = host.authorizer();
+  return Array.from(patternsInUse(group), (pattern) => ({
+    pattern,
+    topics: Array.from(host.topics(), ({ name }) => name)
+      .filter(matcherFor(pattern))
+      .filter((topic) => authorizer?.allows(caller, 'Describe', onTopic(topic)) ?? true)
+      .sort(),
+    before: group.patterns.get(pattern)?.topics,
+  }));
 }
 
 /** What one member was allowed to see holds for the group, whatever the ACLs become, until there is cause to look again. */

@@ -17,11 +17,11 @@ export function assignorName(host: CoordinatorHost, group: ConsumerGroup): strin
 }
 
 /** Computes the target assignment of the group's epoch, unless there is one, or the last one is too recent. */
-export function updateTarget(host: CoordinatorHost, draft: ConsumerGroup, isPaced: boolean): void {
+export function updateTarget(host: CoordinatorHost, draft: ConsumerGroup): void {
   if (draft.assignmentEpoch >= draft.generation) return;
   const now = host.clock.now();
   const allowedAt = draft.assignmentTimestamp + host.groupConfig(draft.id).get('consumer.assignment.interval.ms');
-  if (isPaced && draft.assignmentTimestamp !== 0 && now < allowedAt) return;
+  if (draft.assignmentTimestamp !== 0 && now < allowedAt) return;
 
   const subscribers = draft.memberList().map((member) => ({
     memberId: member.memberId,

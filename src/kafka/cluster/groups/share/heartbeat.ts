@@ -3,8 +3,6 @@ import type { RequestBody, ResponseDraft } from '../../../protocol/apis.js';
 import { Errors } from '../../../protocol/error-codes.js';
 import type { CoordinatorHost } from '../../coordinator-host.js';
 import type { Caller } from '../../environment.js';
-import { isPaced } from '../consumer/enrol.js';
-import { heartbeatIntervalMs } from '../consumer/heartbeat-interval.js';
 import { JOIN_EPOCH, LEAVE_EPOCH, topicNameSet } from '../consumer/member.js';
 import { byTopicId, keysOf, type PartitionKey, topicIdOf } from '../consumer/partitions.js';
 import { GroupError } from '../group-error.js';
@@ -46,7 +44,7 @@ export function shareHeartbeat(
   const hasNewSubscription = !isDeepStrictEqual(profile.subscribedTopicNames, before.profile.subscribedTopicNames);
   if (hasNewSubscription || metadataHash !== draft.metadataHash || hasUnassignedPartitions(draft)) draft.generation++;
   draft.metadataHash = metadataHash;
-  updateTarget(host, draft, caller);
+  updateTarget(host, draft);
   const { epoch, assigned } = reconcile(draft, draft.requireMember(memberId)).progress;
 
   const initializations = beginInitializing(host, draft, uninitialized(host, draft));
@@ -58,7 +56,7 @@ export function shareHeartbeat(
   const response = {
     memberId,
     memberEpoch: epoch,
-    heartbeatIntervalMs: heartbeatIntervalMs(host.groupConfig(groupId), 'share', caller),
+    heartbeatIntervalMs: host.groupConfig(groupId).get('share.heartbeat.interval.ms'),
     assignment: tellsAssignment ? { topicPartitions: byTopicId(assigned) } : null,
   };
   return { response, initializations };
@@ -97,11 +95,11 @@ function hasUnassignedPartitions(group: ShareGroup): boolean {
 }
 
 /** Computes the target assignment of the group's epoch, unless there is one, or the last one is too recent. */
-function updateTarget(host: CoordinatorHost, draft: ShareGroup, caller: Caller): void {
+function updateTarget(host: CoordinatorHost, draft: ShareGroup): void {
   if (draft.assignmentEpoch >= draft.generation) return;
   const now = host.clock.now();
   const allowedAt = draft.assignmentTimestamp + host.groupConfig(draft.id).get('share.assignment.interval.ms');
-  if (isPaced(caller) && draft.assignmentTimestamp !== 0 && now < allowedAt) return;
+  if (draft.assignmentTimestamp !== 0 && now < allowedAt) return;
   const members = draft.memberList();
   const targets = assignSimply(
     members.map(({ memberId, profile, target = [] }) => ({

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ResponseDraft } from '../../../protocol/apis.js';
 import type { CoordinatorHost } from '../../coordinator-host.js';
 import type { Caller } from '../../environment.js';
-import { heartbeatIntervalMs } from '../consumer/heartbeat-interval.js';
 import { JOIN_EPOCH } from '../consumer/member.js';
 import { attempt, GroupError } from '../group-error.js';
 import type { Shard } from '../shard.js';
@@ -51,8 +50,8 @@ export function streamsHeartbeat(shard: Shard, request: Heartbeat, caller: Calle
   if (ready && claims) requireKnownTasks(ready, claims);
 
   advanceEpoch(host, draft, metadata, !isDeepStrictEqual(profile, before.profile));
-  const gathering = initialDelay(shard, groupId, isFirst, caller);
-  const delay = gathering ?? updateTarget(shard, draft, configuration, caller);
+  const gathering = initialDelay(shard, groupId, isFirst);
+  const delay = gathering ?? updateTarget(shard, draft, configuration);
   const member = reconcile(draft, memberId, claims && keysOf(claims));
   if (request.shutdownApplication) draft.memory.shutdownRequestedBy ??= memberId;
 
@@ -71,7 +70,7 @@ export function streamsHeartbeat(shard: Shard, request: Heartbeat, caller: Calle
   const response = {
     memberId,
     memberEpoch: member.progress.epoch,
-    heartbeatIntervalMs: heartbeatIntervalMs(host.groupConfig(groupId), 'streams', caller),
+    heartbeatIntervalMs: host.groupConfig(groupId).get('streams.heartbeat.interval.ms'),
     ...(tellsTasks && { ...listsOf(member.progress.assigned.keys()), warmupTasks: [] }),
     endpointInformationEpoch: previous ? endpointEpoch : 0,
     partitionsByUserEndpoint: endpoints,
@@ -94,7 +93,7 @@ function startTimers(shard: Shard, { groupId, memberId }: Heartbeat, caller: Cal
     shard.deadlines.heardFrom(groupId, memberId, caller);
     renewSession(shard, groupId, memberId);
   }
-  if (isGathering) runInitialDelay(shard, groupId, caller);
+  if (isGathering) runInitialDelay(shard, groupId);
 }
 
 function leave(shard: Shard, { groupId, memberId, memberEpoch, shutdownApplication }: Heartbeat): HeartbeatOutcome {
