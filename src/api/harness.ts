@@ -164,7 +164,7 @@ export async function startHarness(
     throw error;
   }
 
-  const schemaRegistry = schemaRegistries(
+  const { schemaRegistry, registries } = schemaRegistries(
     createRegistryHost({ driver, processes, pipeline, rules, services }),
     lifecycle,
   );
@@ -184,7 +184,7 @@ export async function startHarness(
   const controlParts = { effects: ruleHost, handles, outsideTalkers, context, pipeline, gateway, processes };
   return {
     kafka: createKafka({ ...kafkaParts, listeners: mainListeners }),
-    faultControl: createFaultControl({ ...controlParts, servers, holds, demands: driver.demands }),
+    faultControl: createFaultControl({ ...controlParts, servers, registries, holds, demands: driver.demands }),
     status: {
       history,
       brokerIds,

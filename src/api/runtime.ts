@@ -30,6 +30,8 @@ export interface Mismatch {
   /** Identities, as they are shown. */
   readonly lost: readonly string[];
   readonly repeated: readonly string[];
+  /** The options of `explore` that would let it pass. */
+  readonly allowedBy?: { readonly expect?: 'at-least-once'; readonly ignore?: string[] };
 }
 
 export class BrokerUnreachableError extends KafkaDoubleError {

@@ -7,11 +7,14 @@ import { outsideProcesses } from '../sim/node/current-process.js';
 import { checkChoice, checkInteger, checkKeys, invalid } from './handles/arguments.js';
 import type { Lifecycle } from './lifecycle.js';
 
-/** `kafka.schemaRegistry`. The same options give the same registry. */
+/** `kafka.schemaRegistry`, and all that it has opened. The same options give the same registry. */
 export function schemaRegistries(
   host: RegistryHost,
   lifecycle: Pick<Lifecycle, 'assertNotStopped' | 'addServer'>,
-): (options?: SchemaRegistryOptions) => Promise<SchemaRegistry> {
+): {
+  schemaRegistry(options?: SchemaRegistryOptions): Promise<SchemaRegistry>;
+  registries(): Promise<SchemaRegistry[]>;
+} {
   const opened = new Map<string, Promise<SchemaRegistry>>();
 
   async function open(options: SchemaRegistryOptions): Promise<SchemaRegistry> {
@@ -26,7 +29,7 @@ export function schemaRegistries(
     return checkingArguments(registry);
   }
 
-  return async (options = {}) => {
+  async function schemaRegistry(options: SchemaRegistryOptions = {}): Promise<SchemaRegistry> {
     checkOptions(options);
     lifecycle.assertNotStopped();
     const key = JSON.stringify([options.url, options.host, options.port || undefined]);
@@ -34,7 +37,9 @@ export function schemaRegistries(
     opened.set(key, registry);
     registry.catch(() => opened.delete(key));
     return registry;
-  };
+  }
+
+  return { schemaRegistry, registries: () => Promise.all(opened.values()) };
 }
 
 function checkOptions(options: SchemaRegistryOptions): void {

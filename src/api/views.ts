@@ -2,6 +2,7 @@ import type { History } from '../history/history.js';
 import type { EffectHost } from '../intercept/effects.js';
 import type { Operation } from '../intercept/operation.js';
 import type { Interceptor } from '../intercept/pipeline.js';
+import type { SchemaRegistry } from '../intercept/registry/types.js';
 import type { MatchHost } from '../intercept/rules/host.js';
 import type { Security } from '../kafka/cluster/security/listeners.js';
 import type { Incarnation } from '../sim/processes/incarnation.js';
@@ -18,6 +19,8 @@ export interface FaultControl {
   /** The simulated processes that have talked to a server outside the cluster. */
   readonly outsideTalkers: ReadonlySet<string>;
   readonly servers: Pick<ProvidedServers, 'databases' | 'redises'>;
+  registries(): Promise<readonly SchemaRegistry[]>;
+  isCompacted(topic: string): Promise<boolean>;
   /** Puts an interceptor in front of the test's rules. */
   intercept(interceptor: Interceptor): void;
   onApplied(listener: (operation: Operation, answer: unknown) => void): void;

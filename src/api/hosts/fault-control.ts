@@ -8,9 +8,10 @@ import { Liveness } from '../handles/quiescence/liveness.js';
 import { awaitQuiescence } from '../handles/quiescence/quiescence.js';
 import { allTopics } from '../handles/topics/metadata.js';
 import { moveLeader } from '../handles/topics/move-leader.js';
+import { topicSettings } from '../handles/topics/topic-settings.js';
 import type { FaultControl } from '../views.js';
 
-interface Parts extends Pick<FaultControl, 'effects' | 'handles' | 'outsideTalkers' | 'servers'> {
+interface Parts extends Pick<FaultControl, 'effects' | 'handles' | 'outsideTalkers' | 'servers' | 'registries'> {
   readonly context: Context;
   readonly pipeline: Pipeline;
   readonly gateway: Gateway;
@@ -44,6 +45,8 @@ export function createFaultControl({
     excuse: (ms) => demands.excuse(runtime.now(), ms),
     setRefusing: (address, isRefusing) => gateway.servers.at(address).setRefusing(isRefusing),
     isProvided: (address) => gateway.host.provided.has(address),
+    isCompacted: async (topic) =>
+      (await topicSettings(admin, topic, ['cleanup.policy']))['cleanup.policy']?.includes('compact') === true,
     liveBrokers: () => admin.liveBrokers,
     watchLiveness: () => new Liveness(context),
     async moveLeadersOff(broker, keeps) {

@@ -1,6 +1,6 @@
 import type { Conclusion } from '../../explore/exploration.js';
 import { explain } from '../../explore/findings/exploration-error.js';
-import type { EffectsReport } from '../../explore/types.js';
+import type { EffectsReport, Finding } from '../../explore/types.js';
 
 /** What `--json` writes. Within a version, fields may be added, and none may go or change its meaning. */
 export interface Result {
@@ -18,6 +18,7 @@ export interface Result {
     readonly summary: string;
     readonly appError: string | null;
     readonly remedy: string | null;
+    readonly allowedBy: NonNullable<Finding['allowedBy']>;
     readonly isAccepted: boolean;
     readonly failures: readonly { readonly faults: string[]; readonly message: string; readonly replay: string }[];
   }[];
@@ -41,8 +42,8 @@ export function resultOf({ report, hasPassed, remarks }: Conclusion, seconds: nu
   if (unprovoked)
     return { ...mistakeResult(`The app fails with no fault at all.\n\n${explain(unprovoked.error)}`, seconds), runs };
   const findings = report.findings.map(
-    ({ id, summary, appError = null, remedy = null, isAccepted, failures: own }) => ({
-      ...{ id, summary, appError, remedy, isAccepted },
+    ({ id, summary, appError = null, remedy = null, allowedBy = {}, isAccepted, failures: own }) => ({
+      ...{ id, summary, appError, remedy, allowedBy, isAccepted },
       failures: own.map(({ faults, error, replay }) => ({ faults, message: explain(error), replay })),
     }),
   );

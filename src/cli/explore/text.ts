@@ -11,11 +11,11 @@ export function textOf(result: Result, { report, remarks }: Conclusion, isReplay
   const open = findings.filter(({ isAccepted }) => !isAccepted);
   const accepted = findings.length > open.length ? `, and ${findings.length - open.length} accepted` : '';
   const headline = `${open.length === 0 ? 'No finding' : counted(open.length, 'finding')} in ${counted(runs, 'run')} (${seconds} s)${accepted}`;
-  const items = open.map(({ id, summary, appError, remedy, failures }, index) => {
+  const items = open.map(({ id, summary, appError, remedy, allowedBy, failures }, index) => {
     const others = failures.length > 1 && `${counted(failures.length, 'run')} fail this way.`;
-    const mayRepeat = id.startsWith('repeated-') && 'If repeats are fine, add --expect at-least-once.';
-    const hint = /^If that may differ, ignore (.*)\.$/m.exec(String(failures[0]?.message))?.[1]?.split(' and ');
-    const mayDiffer = hint && `If that may differ, add ${hint.map((field) => `--ignore ${field}`).join(' ')}`;
+    const mayRepeat = allowedBy.expect && `If repeats are fine, add --expect ${allowedBy.expect}.`;
+    const flags = allowedBy.ignore?.map((field) => `--ignore ${field}`);
+    const mayDiffer = flags && printable(`If that may differ, add ${flags.join(' ')}`);
     const last = `Replay: --replay ${failures[0]?.replay}`;
     const lines = [
       appError,

@@ -1,13 +1,15 @@
 import type { Mismatch } from '../../api/runtime.js';
 import { KafkaDoubleError } from '../../base/errors.js';
 import { counted, printable } from '../../history/words.js';
-import { namesSecret, withoutSecrets } from '../../intercept/calls/secrets.js';
-import { type Baseline, effectsIn, type Ignored, type SinkBaseline, type Tally, tally } from './baseline.js';
-import { type Field, labelOf, type Observation, type Sink } from './effect.js';
+import { type Baseline, comparedIn, type Ignored, ordered, type SinkBaseline } from './baseline.js';
+import { type Effect, type Field, isInKey, labelOf, type Observation, type Sink } from './effect.js';
+import { endingsOf } from './order.js';
+import { show } from './show.js';
+import { identityOf, type Tally, tally } from './tally.js';
 
 const SHOWN = 5;
-const SHOWN_FIELDS = 3;
-const LONGEST_VALUE = 60;
+const KINDS = ['lost', 'different', 'repeated', 'stale'] as const;
+export const STORES: readonly Sink['kind'][] = ['table', 'Redis'];
 const NOUNS = { topic: 'record', table: 'row', Redis: 'entry' };
 
 export interface Expectation {
@@ -16,7 +18,7 @@ export interface Expectation {
 }
 
 export interface Difference {
-  readonly kind: 'lost' | 'different' | 'repeated';
+  readonly kind: (typeof KINDS)[number];
   readonly sink: Sink;
   /** A sentence, without its full stop. */
   readonly description: string;
@@ -31,12 +33,12 @@ export class EffectsError extends KafkaDoubleError {
   constructor(differences: readonly Difference[], seen: Observation, baseline: Baseline, past: string) {
     const known = new Set(baseline.map(({ sink }) => labelOf(sink)));
     const others = new Set(seen.effects.map(({ sink }) => labelOf(sink)).filter((label) => !known.has(label)));
-    const fields = new Set(differences.flatMap((difference) => difference.fields ?? []));
+    const fields = differingFields(differences);
     const lines = [
       ...differences.slice(0, SHOWN).map(({ description }) => `${description}.`),
       ...(differences.length > SHOWN ? [`And ${counted(differences.length - SHOWN, 'more difference')}.`] : []),
       ...(others.size > 0 ? [`It also wrote to ${[...others].join(', ')}.`] : []),
-      ...(fields.size > 0 ? [`If that may differ, ignore ${[...fields].join(' and ')}.`] : []),
+      ...(fields.length > 0 ? [`If that may differ, ignore ${fields.join(' and ')}.`] : []),
     ];
     super(`${mismatchOf(differences).claim}\n\n${lines.map(printable).join('\n')}\n\n${past}`);
   }
@@ -45,7 +47,7 @@ export class EffectsError extends KafkaDoubleError {
 /** Losses come first. A sink that no undisturbed run wrote to, such as a topic for retries, is not looked at. */
 export function differencesOf(seen: Observation, baseline: Baseline, expectation: Expectation): Difference[] {
   const all = baseline.flatMap((sink) => differencesIn(seen, sink, expectation));
-  return ['lost', 'different', 'repeated'].flatMap((kind) => all.filter((difference) => difference.kind === kind));
+  return KINDS.flatMap((kind) => all.filter((difference) => difference.kind === kind));
 }
 
 export function mismatchOf(differences: readonly Difference[]): Mismatch {
@@ -53,7 +55,16 @@ export function mismatchOf(differences: readonly Difference[]): Mismatch {
   const [label, symptom] = [labelOf(sink), printable(description)];
   const only = (wanted: Difference['kind']) => (kind === wanted ? [symptom] : []);
   const claim = `Expected the effects on ${printable(label)} that an undisturbed run has.`;
-  return { claim, symptom, sink: label, lost: only('lost'), repeated: only('repeated') };
+  const ignore = differingFields(differences);
+  const allowedBy = {
+    ...(kind === 'repeated' && { expect: 'at-least-once' as const }),
+    ...(ignore.length > 0 && { ignore }),
+  };
+  return { claim, symptom, sink: label, lost: only('lost'), repeated: only('repeated'), allowedBy };
+}
+
+function differingFields(differences: readonly Difference[]): string[] {
+  return [...new Set(differences.flatMap(({ fields = [] }) => fields))];
 }
 
 function differencesIn(
@@ -61,8 +72,9 @@ function differencesIn(
   baseline: SinkBaseline,
   { allowsRepeats, ignored }: Expectation,
 ): Difference[] {
-  const { sink, masks, expected, unsteady, mayRepeat } = baseline;
-  const actual = tally(effectsIn(seen, sink, ignored), masks);
+  const { sink, expected, unsteady, startUp, isStartUpOnly } = baseline;
+  const effects = comparedIn(seen, sink, baseline, ignored);
+  const actual = tally(effects);
   const strangers = [...actual].flatMap(([key, one]) => (expected.has(key) || unsteady.has(key) ? [] : one));
   const subject = ({ fields }: Tally) =>
     sink.kind === 'HTTP'
@@ -73,6 +85,8 @@ function differencesIn(
     const count = actual.get(key)?.count ?? 0;
     const times = wanted.count === 1 ? 'once' : `${wanted.count} times`;
     const twin = count === 0 ? takeNearest(strangers, wanted) : undefined;
+    // A start may change what the one before has stored, such as a count of starts.
+    if (twin && isStartUpOnly && STORES.includes(sink.kind)) continue;
     if (twin) {
       const [was, is] = [lacking(wanted, twin), lacking(twin, wanted)];
       const fields = [...new Set([...was, ...is].map(([path]) => `${sink.name}.${path}`))];
@@ -82,7 +96,7 @@ function differencesIn(
     } else if (count < wanted.count) {
       const fate = count === 0 ? 'is lost' : `comes only ${count} of ${times}`;
       differences.push({ kind: 'lost', sink, description: `The ${subject(wanted)} ${fate}` });
-    } else if (count > wanted.count && !allowsRepeats && !mayRepeat) {
+    } else if (count > wanted.count && !allowsRepeats && !isStartUpOnly && !startUp.has(key)) {
       differences.push({
         kind: 'repeated',
         sink,
@@ -95,24 +109,29 @@ function differencesIn(
     sink,
     description: `There is a further ${subject(one)}`,
   });
-  return [...differences, ...(mayRepeat ? [] : strangers.map(unexpected))];
+  return [...differences, ...(isStartUpOnly ? [] : [...strangers.map(unexpected), ...staleIn(effects, baseline)])];
 }
 
-function lacking(one: Tally, other: Tally): Field[] {
+function staleIn(effects: readonly Effect[], baseline: SinkBaseline): Difference[] {
+  const { sink, endings } = baseline;
+  return endingsOf(ordered(effects, baseline)).flatMap(({ contents, last }) => {
+    const wanted = endings.last.get(contents);
+    if (!wanted || identityOf(wanted) === identityOf(last)) return [];
+    const key = show(last.fields.filter(isInKey));
+    const [is, was] = [show(lacking(last, wanted)) || 'nothing ', show(lacking(wanted, last)).trim() || 'nothing'];
+    return {
+      kind: 'stale',
+      sink,
+      description: `The last record ${key}in ${labelOf(sink)} has ${is}in place of ${was}`,
+    };
+  });
+}
+
+function lacking(one: Pick<Tally, 'fields'>, other: Pick<Tally, 'fields'>): Field[] {
   return one.fields.filter(([path, value]) => !other.fields.some((field) => field[0] === path && field[1] === value));
 }
 
 function takeNearest(candidates: Tally[], wanted: Tally): Tally | undefined {
   const distances = candidates.map((candidate) => lacking(wanted, candidate).length);
   return candidates.splice(distances.indexOf(distances.reduce((a, b) => Math.min(a, b), Infinity)), 1)[0];
-}
-
-/** With a space after it, unless it is empty. */
-function show(fields: readonly Field[]): string {
-  const telling = fields.filter(([, value]) => /[^*"]/.test(value));
-  const texts = telling.slice(0, SHOWN_FIELDS).map(([path, value]) => {
-    const text = value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE)}…` : value;
-    return `${path.replace(/^(value|body)\./, '')}=${namesSecret(path) ? '…' : withoutSecrets(text)}`;
-  });
-  return texts.length === 0 ? '' : `{${texts.join(', ')}${telling.length > SHOWN_FIELDS ? ', …' : ''}} `;
 }

@@ -1,10 +1,16 @@
-import { isUtf8 } from 'node:buffer';
+import { binaryValue, isText, unpacked } from './bytes.js';
 
 /** Ids and times, as far as their looks give them away. */
 const GENERATED = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{16,}|\d{4}-\d\d-\d\d[\dT:.Z-]*|\d{6,}/gi;
 export const IDEMPOTENCY_KEY = /idempoten|^headers\.(paypal|repeatability)-request-id$/i;
+/** With one of these a reader can tell an old write from a new one. */
+export const VERSION_FIELD = /version|revision|seq|offset|updated|timestamp|etag/i;
+/** The path of all that a record, a request or an entry holds. */
+export const PAYLOAD = /^(value|body)$/;
+/** How PostgreSQL writes bytes. */
+const BYTEA = /^\\x([\da-f]{2})+$/;
 
-/** A value's path, such as `value.total`, and the value as JSON. */
+/** A value's path, such as `value.total`, and the value as JSON, or in hex if it is binary. */
 export type Field = readonly [path: string, value: string];
 
 /** Where effects are left. */
@@ -22,6 +28,18 @@ export interface Effect {
   readonly fields: readonly Field[];
   /** Effects of one sink that have the same count as one. */
   readonly idempotencyKey?: string | undefined;
+  /** Set where it was written before the first record was read. */
+  readonly isStartUp?: boolean;
+  /** For a record with a key. */
+  readonly lane?: Lane;
+}
+
+/** The records of one key in one partition, which Kafka keeps in order. */
+export interface Lane {
+  readonly id: string;
+  /** Set where nothing orders what they stem from: several partitions, or several processes. */
+  readonly hasSeveralSources: boolean;
+  readonly isCompacted: boolean;
 }
 
 /** What one run has left behind. */
@@ -39,13 +57,22 @@ export function labelOf({ kind, name, method }: Sink): string {
   return `${method ?? kind} ${name}`;
 }
 
+export function isInKey([path]: Field): boolean {
+  return /^key\b/.test(path);
+}
+
 export function withoutGenerated(text: string): string {
   return text.replace(GENERATED, '*');
 }
 
 /** Text that holds a JSON object or list is taken apart too, wherever it stands. */
 export function fieldsOf(path: string, value: unknown): Field[] {
-  if (Buffer.isBuffer(value)) return fieldsOf(path, value.toString(isUtf8(value) ? 'utf8' : 'hex'));
+  if (Buffer.isBuffer(value)) {
+    const bytes = unpacked(value);
+    return isText(bytes) ? fieldsOf(path, bytes.toString()) : [[path, binaryValue(bytes)]];
+  }
+  if (typeof value === 'bigint') return [[path, String(value)]];
+  if (typeof value === 'string' && BYTEA.test(value)) return fieldsOf(path, Buffer.from(value.slice(2), 'hex'));
   const parsed = typeof value === 'string' && /^\s*[[{]/.test(value) ? parse(value) : value;
   const entries = typeof parsed === 'object' && parsed !== null ? Object.entries(parsed) : [];
   if (entries.length === 0) return [[path, JSON.stringify(parsed ?? null)]];

@@ -1,63 +1,100 @@
 import type { SeenHttpCall } from '../../intercept/calls/call.js';
 import { withoutSecrets } from '../../intercept/calls/secrets.js';
-import { type Effect, fieldsOf, IDEMPOTENCY_KEY, keyedEffect, type Sink } from './effect.js';
+import { type Effect, type Field, fieldsOf, IDEMPOTENCY_KEY, keyedEffect, type Sink, VERSION_FIELD } from './effect.js';
 
 /** A second of these leaves what the first did, by HTTP's own rules. */
 const IDEMPOTENT_METHODS = ['PUT', 'DELETE'];
-/** With one of these the server can tell an old write from a new one. */
-const VERSION_FIELD = /version|revision|seq|offset|updated|timestamp|etag/i;
 const GRPC_READ = /\/(Batch)?(Get|List|Search|Query|Find|Lookup|Describe|Check|Watch)[^/]*$/;
 const GRAPHQL_READ = /^\s*\{.*"query"\s*:\s*"(\s|\\n)*(query\b|\{)/s;
 const OAUTH_REQUEST = /(^|&)grant_type=|"grant_type"\s*:/;
+/** Whether the message is compressed, and its length in four bytes. */
+const GRPC_PREFIX_BYTES = 5;
+
+interface Write {
+  readonly sink: Sink;
+  readonly call: SeenHttpCall;
+  /** Read last, since a stream goes on after its answer has begun. */
+  readonly body: () => Buffer;
+  readonly isStartUp: boolean;
+}
 
 /** The HTTP writes of one run. */
 export class HttpWrites {
-  private readonly writes: Effect[] = [];
-  /** By URL, where each write replaces the one before. */
-  private readonly resources = new Map<string, Effect[]>();
+  private readonly writes: Write[] = [];
 
   /** Each write, and for a URL that was given different contents, the one that it is left with. */
   get effects(): Effect[] {
-    const replaced = [...this.resources.values()].filter(
-      (all) => new Set(all.map((one) => one.idempotencyKey)).size > 1,
-    );
-    const last = replaced.map((all) => all.at(-1) as Effect);
-    return [
-      ...this.writes,
-      ...last.map(({ sink, fields }) => ({ sink: { ...sink, method: `last ${sink.method}` }, fields })),
-    ];
+    // By URL, where each write replaces the one before.
+    const resources = new Map<string, Effect[]>();
+    const all = this.writes.flatMap((write) => {
+      const effects = effectsOf(write);
+      const { method, host, path, query, headers } = write.call;
+      const hasVersion = ({ fields }: Effect) => fields.some(([name]) => VERSION_FIELD.test(name));
+      const url = `${host}${path}?${query}`;
+      if (IDEMPOTENT_METHODS.includes(method) && !('if-match' in headers) && !effects.some(hasVersion))
+        resources.set(url, [...(resources.get(url) ?? []), ...effects]);
+      return effects;
+    });
+    const replaced = [...resources.values()].filter((own) => new Set(own.map((one) => one.idempotencyKey)).size > 1);
+    const last = replaced.map((own) => own.at(-1) as Effect);
+    return [...all, ...last.map(({ sink, fields }) => ({ sink: { ...sink, method: `last ${sink.method}` }, fields }))];
   }
 
   /** Gives its sink, if it is a write. */
-  add(call: SeenHttpCall): Sink | undefined {
-    const effect = httpEffect(call);
-    if (!effect) return undefined;
-    this.writes.push(effect);
-    const { method, host, path, query, headers } = call;
-    const isVersioned = 'if-match' in headers || effect.fields.some(([name]) => VERSION_FIELD.test(name));
-    const url = `${host}${path}?${query}`;
-    if (IDEMPOTENT_METHODS.includes(method) && !isVersioned)
-      this.resources.set(url, [...(this.resources.get(url) ?? []), effect]);
-    return effect.sink;
+  add(call: SeenHttpCall, body: () => Buffer, isStartUp: boolean): Sink | undefined {
+    if (isHarmless(call)) return undefined;
+    const sink = { kind: 'HTTP', name: call.host + routeOf(call.path), method: call.method } as const;
+    this.writes.push({ sink, call, body, isStartUp });
+    return sink;
   }
 }
 
-/** Nothing for a POST that its protocol defines as a read, or as safe to repeat. */
-function httpEffect({ method, host, path, query, headers, body }: SeenHttpCall): Effect | undefined {
+/** A POST that its protocol defines as a read, or as safe to repeat. */
+function isHarmless({ path, headers, body }: SeenHttpCall): boolean {
   const type = headers['content-type'] ?? '';
-  if (type.startsWith('application/grpc') && GRPC_READ.test(path)) return undefined;
-  if (type.includes('vnd.schemaregistry') || GRAPHQL_READ.test(body) || OAUTH_REQUEST.test(body)) return undefined;
-  const form = (text: string) => Object.fromEntries(new URLSearchParams(text));
-  const route = withoutSecrets(path).replace(/[^/]+/g, (part) =>
-    /\d/.test(part) && !/^v\d+$/.test(part) ? '*' : part,
+  if (type.startsWith('application/grpc')) return GRPC_READ.test(path);
+  return type.includes('vnd.schemaregistry') || GRAPHQL_READ.test(body) || OAUTH_REQUEST.test(body);
+}
+
+function routeOf(path: string): string {
+  // The digit in "shop.v1.Payments" is no id.
+  return withoutSecrets(path).replace(/[^/]+/g, (part) =>
+    /\d/.test(part.replace(/(^|\.)v\d+(\.|$)/, '')) ? '*' : part,
   );
+}
+
+/** One for a request, and one for each message of a gRPC stream. */
+function effectsOf({ sink, call: { method, path, query, headers }, body, isStartUp }: Write): Effect[] {
   const keyHeaders = Object.entries(headers).filter(([name]) => IDEMPOTENCY_KEY.test(`headers.${name}`));
-  const effect = keyedEffect({ kind: 'HTTP', name: host + route, method }, [
-    ...(route === path ? [] : fieldsOf('path', path)),
-    ...(query === '' ? [] : fieldsOf('query', form(query))),
-    ...(body === '' ? [] : fieldsOf('body', type.includes('x-www-form-urlencoded') ? form(body) : body)),
-    ...keyHeaders.flatMap(([name, value]) => fieldsOf(`headers.${name}`, value)),
-  ]);
-  const ownKey = IDEMPOTENT_METHODS.includes(method) ? JSON.stringify(effect.fields) : undefined;
-  return { ...effect, idempotencyKey: effect.idempotencyKey ?? ownKey };
+  return contentsOf(body(), headers['content-type'] ?? '').map((content, index) => {
+    const effect = keyedEffect(sink, [
+      ...(routeOf(path) === path ? [] : fieldsOf('path', path)),
+      ...(query === '' ? [] : fieldsOf('query', formOf(query))),
+      ...content,
+      ...keyHeaders.flatMap(([name, value]) => fieldsOf(`headers.${name}`, index > 0 ? `${value} ${index}` : value)),
+    ]);
+    const ownKey = IDEMPOTENT_METHODS.includes(method) ? JSON.stringify(effect.fields) : undefined;
+    return { ...effect, isStartUp, idempotencyKey: effect.idempotencyKey ?? ownKey };
+  });
+}
+
+function contentsOf(body: Buffer, type: string): Field[][] {
+  if (body.length === 0) return [[]];
+  if (/^application\/grpc(?!-web-text)/.test(type))
+    return grpcMessages(body).map((message) => fieldsOf('body', message));
+  return [fieldsOf('body', type.includes('x-www-form-urlencoded') ? formOf(body.toString()) : body)];
+}
+
+function grpcMessages(body: Buffer): Buffer[] {
+  const messages: Buffer[] = [];
+  for (let start = GRPC_PREFIX_BYTES; start <= body.length; ) {
+    const end = start + body.readUInt32BE(start - 4);
+    messages.push(body.subarray(start, end));
+    start = end + GRPC_PREFIX_BYTES;
+  }
+  return messages;
+}
+
+function formOf(text: string): object {
+  return Object.fromEntries(new URLSearchParams(text));
 }

@@ -3,6 +3,7 @@ import { counted } from '../../history/words.js';
 import type { Runner } from '../search.js';
 import type { EffectsReport } from '../types.js';
 import { type Baseline, isIgnored, learnBaseline } from './baseline.js';
+import { blindSpotsOf } from './blind-spots.js';
 import type { Expectation } from './differences.js';
 import { labelOf, type Observation } from './effect.js';
 
@@ -37,15 +38,12 @@ export async function learnEffects(runner: Runner, expectation: Expectation): Pr
   }
   const baseline = learnBaseline(observations, expectation.ignored);
   const steady = baseline.filter(({ expected }) => expected.size > 0);
-  if (steady.every(({ mayRepeat }) => mayRepeat)) {
+  if (steady.every(({ isStartUpOnly }) => isStartUpOnly)) {
     throw new KafkaDoubleError(
       'No effect is left to compare: each is ignored, expires, or differs between undisturbed runs. Reset whatever outlives a cluster.',
     );
   }
-  for (const { sink, unsteady } of baseline) {
-    if (unsteady.size > 0)
-      warnings.push(`Undisturbed runs differ in ${labelOf(sink)}, so not all of that is compared.`);
-  }
+  warnings.push(...baseline.flatMap(blindSpotsOf));
   return {
     runner: judging(runner, expectation, baseline),
     runs: 1 + VARIATIONS.length,

@@ -1,10 +1,11 @@
 import type { Kafka } from '../../api/kafka.js';
 import type { FaultControl } from '../../api/views.js';
 import type { Baseline } from './baseline.js';
-import { differencesOf, EffectsError, type Expectation, mismatchOf } from './differences.js';
+import { differencesOf, EffectsError, type Expectation, mismatchOf, STORES } from './differences.js';
 import type { Observation } from './effect.js';
 import { Observer } from './observer.js';
 import { skipIds } from './server-effects.js';
+import { StartUpWrites } from './start-up.js';
 
 /** How long an effect may be late, as one is that waits for a lease to end. It is looked for after each. */
 const PATIENCE_MS = [30_000, 90_000, 240_000, 600_000];
@@ -31,7 +32,8 @@ export class Oracle {
     /** Whether waiting would take real time. */
     private readonly isSlow: () => boolean,
   ) {
-    this.observer = new Observer(kafka, control);
+    const isFirst = !request.baseline && !request.variation;
+    this.observer = new Observer(kafka, control, isFirst ? new StartUpWrites(control, isSlow) : undefined);
     if (request.variation) this.skipIdsAtWrites(request.variation);
   }
 
@@ -46,7 +48,9 @@ export class Oracle {
     let differences = differencesOf(seen, baseline, request);
     for (const ms of this.isSlow() ? REAL_PATIENCE_MS : PATIENCE_MS) {
       // Of a topic and an HTTP server nothing is ever taken back.
-      const mayMend = differences.every(({ kind, sink }) => kind === 'lost' || ['table', 'Redis'].includes(sink.kind));
+      const mayMend = differences.every(
+        ({ kind, sink }) => kind === 'lost' || kind === 'stale' || STORES.includes(sink.kind),
+      );
       if (differences.length === 0 || !mayMend || runtime.runningProcesses().length === 0) break;
       await runtime.waits.sleep(ms);
       seen = await observer.observe();

@@ -1,5 +1,7 @@
+import type { FaultControl } from '../../api/views.js';
 import type { Postgres, Redis } from '../../servers/types.js';
-import { type Effect, fieldsOf, withoutGenerated } from './effect.js';
+import { type Effect, fieldsOf, type Sink, withoutGenerated } from './effect.js';
+import { withSchemasApplied } from './schema-fields.js';
 
 const OWN_RELATIONS = `pg_class class JOIN pg_namespace namespace ON namespace.oid = relnamespace
   WHERE nspname !~ '^(pg_|information_schema$|kafka_double$)'`;
@@ -8,8 +10,23 @@ const TABLES = `SELECT format('SELECT %L AS name, to_jsonb(whole.*)::text AS row
 /** A lock that the app holds for good must not hang the run. */
 const LOCK_TIMEOUT = "SET LOCAL lock_timeout = '5s'";
 
+/** What the cluster's PostgreSQL and Redis hold. */
+export async function storedEffects(control: Pick<FaultControl, 'servers' | 'registries'>): Promise<Effect[]> {
+  const { databases, redises } = control.servers;
+  const [registries, ...all] = await Promise.all([
+    control.registries(),
+    ...databases.map(rowsOf),
+    ...redises.map(entriesOf),
+  ]);
+  return all.flat().map(({ sink, fields }) => ({ sink, fields: withSchemasApplied(fields, registries) }));
+}
+
+export function redisSinkOf(key: string): Sink {
+  return { kind: 'Redis', name: withoutGenerated(key.replace(/:.*/s, '')) };
+}
+
 /** Every row that is committed. */
-export async function rowsOf(database: Postgres): Promise<Effect[]> {
+async function rowsOf(database: Postgres): Promise<Effect[]> {
   const tables = await database.query<{ query: string }>(TABLES);
   if (tables.length === 0) return [];
   const all = `${LOCK_TIMEOUT}; ${tables.map(({ query }) => query).join(' UNION ALL ')}`;
@@ -33,8 +50,18 @@ const READS: Readonly<Record<string, readonly [words: string[], size: number]>> 
   stream: [['XRANGE', '-', '+'], 1],
 };
 
+/** Runs a command, and gives each word in hex. As text, binary ones would be mangled. */
+const IN_HEX = `local function hex(reply)
+  if type(reply) ~= 'table' then
+    return (string.gsub(reply or '', '.', function(byte) return string.format('%02x', string.byte(byte)) end))
+  end
+  for index, part in ipairs(reply) do reply[index] = hex(part) end
+  return reply
+end
+return hex(redis.call(unpack(ARGV)))`;
+
 /** Each member of each key. A key that expires is left out, since a longer run may outlast it. */
-export async function entriesOf(redis: Redis): Promise<Effect[]> {
+async function entriesOf(redis: Redis): Promise<Effect[]> {
   const effects: Effect[] = [];
   for (const [, database = ''] of (await redis.call<string>('INFO', 'keyspace')).matchAll(/^db(\d+):/gm)) {
     const selected = Number(/ db=(\d+)/.exec(await redis.call<string>('CLIENT', 'INFO'))?.[1] ?? 0);
@@ -50,16 +77,20 @@ async function entriesOfKey(redis: Redis, key: string): Promise<Effect[]> {
   const [type, leftMs] = await Promise.all([redis.call<string>('TYPE', key), redis.call<number>('PTTL', key)]);
   if (leftMs !== -1) return [];
   const [[command = '', ...args], size] = READS[type] ?? [['DUMP'], 1];
-  const words = [await redis.call(command, key, ...args)].flat() as unknown[];
-  const sink = { kind: 'Redis', name: withoutGenerated(key.replace(/:.*/s, '')) } as const;
+  const words = [fromHex(await redis.call('EVAL', IN_HEX, 0, command, key, ...args))].flat();
+  const sink = redisSinkOf(key);
   return words.flatMap((word, index) => {
     if (index % size !== 0) return [];
-    const value = type === 'stream' ? inPairs((word as [string, string[]])[1]) : word;
+    const value = type === 'stream' ? inPairs((word as [Buffer, Buffer[]])[1]) : word;
     const entry = size === 1 ? fieldsOf('value', value) : fieldsOf('value', { [String(word)]: words[index + 1] });
     return { sink, fields: [...fieldsOf('key', key), ...entry] };
   });
 }
 
-function inPairs(words: readonly string[]): object {
+function fromHex(reply: unknown): unknown {
+  return Array.isArray(reply) ? reply.map(fromHex) : Buffer.from(String(reply), 'hex');
+}
+
+function inPairs(words: readonly Buffer[]): object {
   return Object.fromEntries(words.flatMap((name, index) => (index % 2 === 0 ? [[name, words[index + 1]]] : [])));
 }

@@ -42,6 +42,7 @@ export class Findings {
       // The write that is lost there was acknowledged, so the app had nothing to say of it.
       finding.appError = pattern === 'unreplicated' ? undefined : evidence.appError && printable(evidence.appError);
       finding.remedy = pattern && [...(isInLibrary ? [IN_LIBRARY] : []), REMEDIES[pattern]].join(' ');
+      if (runFailure.mismatch?.allowedBy) finding.allowedBy = runFailure.mismatch.allowedBy;
       // A scenario that fails by itself has had nothing explored.
       const entries = faults.length > 0 ? this.accept.filter((one) => one === id || matches(finding.summary, one)) : [];
       for (const entry of entries) this.used.add(entry);

@@ -13,7 +13,7 @@ export interface SeenHttpCall {
   readonly host: string;
   /** By their names in lower case. */
   readonly headers: Readonly<Record<string, string>>;
-  /** What had been written of it, as text. Empty over HTTP/2. */
+  /** What had been written of it, as text. */
   readonly body: string;
 }
 
@@ -62,6 +62,8 @@ export interface Call {
   readonly statement?: string;
   /** The host that it names, where servers of its kind go by that. */
   readonly host?: string;
+  /** For HTTP: as much of its body as has been written. */
+  readonly body?: () => Buffer;
   /** One, or each of those that it applies together. A rule needs to match only one. */
   seen(): readonly SeenCalls[CallProtocol][];
   /** What a healthy server may answer, besides dropping the connection. */

@@ -37,6 +37,7 @@ export function httpCall({ method, path: target, host: authority, headers }: Htt
     },
     writes: !SAFE_METHODS.includes(method),
     host,
+    body,
     seen: () => [seen()],
     transientErrors: (phase) => (isGrpc ? TRANSIENT_GRPC_CODES : TRANSIENT_STATUSES)[phase],
   };

@@ -29,6 +29,7 @@ export class Http2Call implements PendingRequest {
 
   constructor(
     private readonly stream: ClientHttp2Stream,
+    private readonly written: readonly Buffer[],
     private readonly submit: () => void,
     private readonly caller: Caller,
     readonly isRealWork: boolean,
@@ -72,9 +73,8 @@ export class Http2Call implements PendingRequest {
     return this.headers[':authority'] ?? this.headers.host ?? '';
   }
 
-  /** A write that waits for the stream's id is out of reach. */
   get body(): Buffer {
-    return Buffer.alloc(0);
+    return Buffer.concat(this.written);
   }
 
   get isOpen(): boolean {

@@ -3,6 +3,7 @@ import type { Server, Socket } from 'node:net';
 import { type Address, formatAddress } from '../../base/address.js';
 import { ownEvents, privateField } from '../processes/process-scope.js';
 import { AppServer } from './app-server.js';
+import { keepBody } from './http2-body.js';
 import { Http2Call } from './http2-call.js';
 import { type SocketUser, TrackedSocket, trackedOf } from './tracked-socket.js';
 
@@ -85,13 +86,14 @@ export class OutsideSockets {
   /** For a stream whose headers wait for `submit`. */
   callOverHttp2(session: Http2Session, stream: ClientHttp2Stream, submit: () => void): void {
     const { process } = this;
+    const written = keepBody(stream);
     const begin = () => {
       const tracked = trackedUnder(session);
       tracked?.multiplexed();
       // A package may keep its sessions in a module, and so hand out that of an earlier start.
       if (tracked?.admit(process) === false || stream.destroyed) return;
       const isLocal = tracked?.isLocal === true;
-      process.tap.request(new Http2Call(stream, submit, process, !isLocal), process);
+      process.tap.request(new Http2Call(stream, written, submit, process, !isLocal), process);
       if (isLocal) this.holdWhileSending(stream);
       else this.openCalls++;
       if (!isLocal) stream.once('close', () => this.openCalls--);

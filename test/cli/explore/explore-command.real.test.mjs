@@ -77,6 +77,34 @@ test("ids from a sequence and the database's times are learnt to vary, wherever 
   expect(code).toBe(0);
 });
 
+test('what each start stores is no repeat, and hides none', async () => {
+  const app = `
+    import Redis from 'ioredis';
+    import { Kafka } from 'kafkajs';
+    import pg from 'pg';
+    const [pool, redis] = [new pg.Pool().on('error', () => {}), new Redis(process.env.REDIS_URL)];
+    await pool.query("INSERT INTO starts VALUES (now()); INSERT INTO audit VALUES ('up')");
+    await pool.query('INSERT INTO stock VALUES (1, 10) ON CONFLICT DO NOTHING');
+    await redis.rpush('boots', 'up');
+    await redis.incr('generation');
+    const consumer = new Kafka({ brokers: ['kafka:9092'], logLevel: 0 }).consumer({ groupId: 'billing' });
+    await consumer.subscribe({ topic: 'orders', fromBeginning: true });
+    await consumer.run({ async eachMessage() {
+      await pool.query("INSERT INTO audit SELECT 'paid' WHERE NOT EXISTS (SELECT FROM audit WHERE event = 'paid')");
+      await redis.set('paid:a', Buffer.of(255, process.env.BUG === 'bytes' && await redis.exists('paid:a') ? 254 : 253));
+      if (process.env.BUG === 'stock') await pool.query('UPDATE stock SET count = count - 1');
+      if (process.env.BUG === 'stock') await pool.query('UPDATE stock SET count = count + 1');
+    } });`;
+  const schema = `CREATE TABLE starts (at timestamptz); CREATE TABLE audit (event text);
+    CREATE TABLE stock (id int UNIQUE, count int)`;
+  const cwd = project({ ...INPUT, 'app.mjs': app, 'schema.sql': schema }, ['kafkajs', 'pg', 'ioredis']);
+  const flags = ['--schema', 'schema.sql', '--redis', '--faults', 'crash', '--workers', '1'];
+  const run = (bug, only) => exploreApp('app.mjs', [...flags, '--env', `BUG=${bug}`, '--only', only], cwd);
+  expect(await run('none', 'OffsetCommit')).toMatchObject({ code: 0, stdout: expect.stringMatching(/^No finding/) });
+  expect((await run('stock', 'UPDATE')).stdout).toMatch(/has \{count=9\} in place of .*add --ignore stock.count\n/s);
+  expect((await run('bytes', 'OffsetCommit')).stdout).toContain('has {value=0xfffe} in place of {value=0xfffd}');
+});
+
 test('a call that would leave the machine is named, and is no finding', async () => {
   const { code, stderr } = await exploreApp(lesson('error-swallowed/buggy.mjs'), [
     '--env',

@@ -1,8 +1,14 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { gzipSync } from 'node:zlib';
+import avsc from 'avsc';
+import protobuf from 'protobufjs';
 import { describe, expect, test } from 'vitest';
 import { learnBaseline } from '../../../src/explore/effects/baseline.js';
+import { blindSpotsOf } from '../../../src/explore/effects/blind-spots.js';
 import { differencesOf } from '../../../src/explore/effects/differences.js';
 import { fieldsOf, keyedEffect } from '../../../src/explore/effects/effect.js';
 import { HttpWrites } from '../../../src/explore/effects/http-effect.js';
+import { countSources } from '../../../src/explore/effects/sources.js';
 
 const observed = (effects) => ({ effects, startUpSinks: [], hasWritten: true, unreadable: new Map() });
 const rows = (...values) =>
@@ -62,6 +68,102 @@ describe('rows', () => {
   });
 });
 
+describe('a value that is no JSON', () => {
+  const records = (...values) =>
+    observed(values.map((value) => keyedEffect({ kind: 'topic', name: 'invoices' }, fieldsOf('value', value))));
+  const message = protobuf
+    .parse(
+      `syntax = "proto3"; message Time { int64 seconds = 1; int32 nanos = 2; }
+       message Invoice { string id = 1; int32 amount = 2; Time at = 3; }`,
+    )
+    .root.lookupType('Invoice');
+  const fields = { id: 'string', amount: 'int', at: 'long' };
+  const avro = avsc.Type.forSchema({
+    ...{ type: 'record', name: 'Invoice' },
+    fields: Object.entries(fields).map(([name, type]) => ({ name, type })),
+  });
+  const NOW = Math.floor(Date.now() / 1000) * 1000;
+  const UNDISTURBED = [500, 3_667_623, 90_809_956].map((later) => NOW + later);
+  // An id for each of the undisturbed runs, and a longer one.
+  const nameAt = (at) => ['k3j9x0q2mf', 'p8d1w7z5ha', 'c4n6t2y9rb'][UNDISTURBED.indexOf(at)] ?? 'u0e5s8v3gl1';
+
+  const FORMATS = {
+    Protobuf: (amount, at) =>
+      message
+        .encode({ id: randomUUID(), amount, at: { seconds: Math.floor(at / 1000), nanos: (at % 1000) * 1e6 } })
+        .finish(),
+    'bare Avro': (amount, at) => avro.toBuffer({ id: randomUUID(), amount, at }),
+    'Avro with an id of any length': (amount, at) => avro.toBuffer({ id: nameAt(at), amount, at }),
+    'a struct': (amount, at) => Buffer.concat([Buffer.of(255, amount), Buffer.from(Float64Array.of(at).buffer)]),
+    gzip: (amount, at) => gzipSync(JSON.stringify({ amount, at })),
+    CSV: (amount, at) => `a,${amount},${nameAt(at)},${at}`,
+    bytea: (amount, at) => `\\x${avro.toBuffer({ id: 'a', amount, at }).toString('hex')}`,
+  };
+
+  test.for(Object.entries(FORMATS))('%s: its time and id may differ, and its amount may not', ([, encode]) => {
+    const run = (at, amount = 7) => records(encode(5, at), encode(amount, at));
+    const undisturbed = UNDISTURBED.map((at) => run(at));
+    for (const later of [1000, 1001, 61_234, 960_999]) expect(compare(undisturbed, run(NOW + later))).toEqual([]);
+    expect(compare(undisturbed, run(NOW + 2000, 14))).toHaveLength(1);
+  });
+
+  test('a time is masked whole where the runs were close in time', () => {
+    const run = (later) => records(FORMATS['bare Avro'](5, NOW + later));
+    expect(compare([1, 2, 3].map(run), run(600_000))).toEqual([]);
+  });
+
+  test.for([
+    ['encrypted', () => Buffer.concat([Buffer.of(255), randomBytes(32)]), /value in topic invoices .* is not compared/],
+    ['bare Avro', (at) => FORMATS['bare Avro'](5, at), /only the 2 of its 44 bytes that do not vary are compared/],
+  ])('what is left out of one that is %s is told', ([, encode, warning]) => {
+    const baseline = learnBaseline(
+      UNDISTURBED.map((at) => records(encode(at))),
+      [],
+    );
+    expect(baseline.flatMap(blindSpotsOf)).toEqual([expect.stringMatching(warning)]);
+  });
+});
+
+describe('order', () => {
+  const updates = (text, { versioned = false, ...lane } = {}) =>
+    observed(
+      [...text].map((status) => ({
+        sink: { kind: 'topic', name: 'status' },
+        fields: [...fieldsOf('key', 'k'), ...fieldsOf('value', { status, ...(versioned && { version: status }) })],
+        lane: { id: 'k', ...lane },
+      })),
+    );
+
+  test.for([
+    ['abab', {}, 0],
+    ['bab', {}, 0],
+    ['ba', {}, 1],
+    ['aba', {}, 1],
+    ['aba', { versioned: true }, 0],
+    ['aba', { versioned: true, isCompacted: true }, 1],
+    ['ba', { versioned: true }, 1],
+    ['ba', { hasSeveralSources: true }, 0],
+  ])('%s in place of ab, with %j', ([seen, options, count]) => {
+    expect(compare([updates('ab', options)], updates(seen, options), { allowsRepeats: true })).toHaveLength(count);
+  });
+
+  test('where undisturbed runs end differently, any end passes', () => {
+    for (const seen of ['ab', 'ba']) expect(compare([updates('ab'), updates('ba')], updates(seen))).toEqual([]);
+  });
+
+  test.for([
+    ['each partition names its own', ['order-a', 'order-b'], [{ key: 'a' }, { key: 'b' }], [1, 1]],
+    ['another names it in its value', ['a', 'b'], [{ key: 'a' }, { key: 'b', value: { to: 'a' } }], [2, 1]],
+    ['another names no key', ['a'], [{ key: 'a' }, { key: 'parcel' }], [2]],
+    ['none names it', ['a', 'b', 'total'], [{ key: 'a' }, { key: 'b' }], [1, 1, 2]],
+  ])('the sources of a key where %s', ([, keys, records, expected]) => {
+    const inputs = records.map((record, partition) => ({ topic: 'orders', partition, fields: fieldsOf('', record) }));
+    expect([...countSources(new Map(keys.map((key) => [key, fieldsOf('key', key)])), inputs).values()]).toEqual(
+      expected,
+    );
+  });
+});
+
 describe('HTTP', () => {
   const call = (more) => ({
     method: 'POST',
@@ -74,7 +176,7 @@ describe('HTTP', () => {
   });
   const made = (...calls) => {
     const writes = new HttpWrites();
-    for (const one of calls) writes.add(call(one));
+    for (const one of calls.map(call)) writes.add(one, () => Buffer.from(one.body), false);
     return observed(writes.effects);
   };
   const keyed = (key) => ({ headers: { 'idempotency-key': key } });
