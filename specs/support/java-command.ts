@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { cacheDirectory } from '../../src/targets/real/jvm/cache.js';
+import { cacheDirectory } from '../../src/base/cache.js';
 import { withClassArchive } from '../../src/targets/real/jvm/class-archive.js';
 import { kafkaJava } from '../../src/targets/real/jvm/java.js';
 

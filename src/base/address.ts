@@ -1,9 +1,15 @@
+import { isIP } from 'node:net';
+
 export interface Address {
   readonly host: string;
   readonly port: number;
 }
 
 export const LOOPBACK = '127.0.0.1';
+
+export function isLoopback(host: string): boolean {
+  return host === 'localhost' || host === '::1' || (isIP(host) === 4 && host.startsWith('127.'));
+}
 
 export function formatAddress({ host, port }: Address): string {
   return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;

@@ -1,8 +1,7 @@
-import { isIP } from 'node:net';
 import { isObject } from '../api/handles/arguments.js';
 import type { KafkaOptions } from '../api/kafka.js';
 import type { SecurityOptions } from '../api/security/security-options.js';
-import { formatAddress, LOOPBACK } from '../base/address.js';
+import { formatAddress, isLoopback, LOOPBACK } from '../base/address.js';
 import type { CommandLine } from './command-line.js';
 import type { ConfigFile } from './config-file/config-file.js';
 import { type FileListener, takeListeners } from './config-file/listeners.js';
@@ -12,10 +11,6 @@ import { readSecurityFlags } from './security-flags.js';
 const KAFKA_PORT = 9092;
 
 export type NetworkOptions = Pick<KafkaOptions, 'port' | 'security'> & { host: string; advertise: string | undefined };
-
-export function isLoopback(host: string): boolean {
-  return host === 'localhost' || host === '::1' || (isIP(host) === 4 && host.startsWith('127.'));
-}
 
 /** Where the cluster listens, and whom it lets in. */
 export function readNetworkOptions(line: CommandLine, file: ConfigFile): NetworkOptions {

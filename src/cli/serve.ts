@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { inspect } from 'node:util';
+import { isLoopback } from '../base/address.js';
 import { KafkaDoubleError } from '../base/errors.js';
 import { NO_SECURITY, type Security, usesSasl } from '../kafka/cluster/security/listeners.js';
 import { writeClientConfig } from './client-config.js';
 import { type ClusterOptions, readClusterOptions } from './cluster-options.js';
 import type { CommandLine } from './command-line.js';
 import { ConfigFile } from './config-file/config-file.js';
-import { isLoopback } from './network-options.js';
 import { RunningCluster } from './running-cluster.js';
 import { openControlPort } from './side-ports.js';
 import { inTermsOfFlags } from './start-errors.js';

@@ -16,7 +16,14 @@ const SETTLING_TURNS = 3;
 export interface Surroundings
   extends Pick<
       ProcessHost,
-      'idSeed' | 'tap' | 'planAccess' | 'passPoint' | 'fail' | 'isDoneWithRecords' | 'wasGivenRecords'
+      | 'idSeed'
+      | 'tap'
+      | 'planAccess'
+      | 'passPoint'
+      | 'fail'
+      | 'isDoneWithRecords'
+      | 'wasGivenRecords'
+      | 'hasCommittedAll'
     >,
     Pick<WaitContext, 'isRealKafka' | 'hasCalls' | 'isHolding' | 'assertRunning' | 'describeActivity'> {
   readonly time: TimeSource;
@@ -49,6 +56,7 @@ export function createSimulation(around: Surroundings): Simulation {
     fail,
     failByBug,
     reap: () => processes.reap(),
+    hasChildOnClock: () => processes.hasChildOnClock,
     hasActiveRealTimeClient: () => hasRealTimeClients() && progress.isRealTimeClientActive,
   };
   const driver: Driver = new Driver(around.time, workload, around.chooser);
@@ -83,6 +91,8 @@ export function createSimulation(around: Surroundings): Simulation {
       isDoneWithRecords,
       wasGivenRecords,
     },
+    hasCommittedAll: around.hasCommittedAll,
+    movesOwnTime: around.time.alarm === undefined,
     turns: () => driver.turns,
     demandedMs: () => driver.demands.advancesTo - clock.now(),
     record(happening) {

@@ -4,6 +4,7 @@ import { KafkaDoubleError } from '../../base/errors.js';
 import type { Endpoint, ListenerSet } from '../../intercept/kafka/listener-set.js';
 import type { Network } from '../../intercept/kafka/network.js';
 import type { PlacedListener } from '../../intercept/net/layout.js';
+import { reportTo, tcpWire } from '../../intercept/net/tcp.js';
 import { withHandshake, withoutHandshake } from '../../intercept/net/tls-socket.js';
 import type { MemoryRoute } from '../../sim/net/memory-socket.js';
 import type { Service } from '../../sim/net/service.js';
@@ -22,6 +23,7 @@ export interface AccessParts {
   readonly services: ReadonlyMap<number, Service>;
   /** Those for clients that belong to no process. */
   listeners(): ListenerSet;
+  act(task: () => void): void;
 }
 
 /** Checks a process's `client` option at once. Each of its starts then gets listeners of its own. */
@@ -30,7 +32,21 @@ export function planAccess(parts: AccessParts, options: ClientOptions | undefine
   const plan = planClient(settings, options);
   return async (client) => {
     const own = await network.openListeners(client);
+    const find = (address: Address) => own.endpointAt(address) ?? endpointAt(parts, address, plan.listener);
+    const serviceAt = ({ host, port }: Address) =>
+      host === LOOPBACK || host === 'localhost' ? services.get(port) : undefined;
     return {
+      get traffic() {
+        return own.traffic;
+      },
+      brokerPortAt(address) {
+        const endpoint = find(address);
+        return endpoint && { port: own.portOf(endpoint), isAsDialled: own.endpointAt(address) !== undefined };
+      },
+      serviceAt(address) {
+        const service = serviceAt(address);
+        return service && ((socket) => reportTo(service(tcpWire(socket), client), socket, parts.act));
+      },
       get hasOpenConnections() {
         return own.hasOpenConnections;
       },
@@ -38,11 +54,9 @@ export function planAccess(parts: AccessParts, options: ClientOptions | undefine
       resume: () => own.resume(),
       release: (how) => own.release(how),
       route(dial) {
-        const { host, port } = dial.address;
-        const isPlainLoopback = !('encrypted' in dial.socket) && (host === LOOPBACK || host === 'localhost');
-        const service = isPlainLoopback ? services.get(port) : undefined;
+        const service = 'encrypted' in dial.socket ? undefined : serviceAt(dial.address);
         if (service) return dial.routeWith((wire) => service(wire, client));
-        const endpoint = own.endpointAt(dial.address) ?? endpointAt(parts, dial.address, plan.listener);
+        const endpoint = find(dial.address);
         return endpoint && routeToBroker(dial, own, endpoint, client.name);
       },
     };

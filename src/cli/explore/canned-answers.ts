@@ -2,11 +2,10 @@ import { once } from 'node:events';
 import * as http from 'node:http';
 import * as https from 'node:https';
 import { type AddressInfo, createServer, type Server } from 'node:net';
-import { type Address, formatAddress, LOOPBACK } from '../../base/address.js';
+import { type Address, formatAddress, isLoopback, LOOPBACK } from '../../base/address.js';
 import { KafkaDoubleError } from '../../base/errors.js';
 import type { KeyedCertificate } from '../../intercept/net/tls/authority.js';
 import type { FirewallRule } from '../../sim/net/firewall.js';
-import { isLoopback } from '../network-options.js';
 
 /** What `--http` says. */
 export interface CannedAnswer {
@@ -40,9 +39,12 @@ export async function cannedFirewall(
   const refusing = await listen(createServer((socket) => socket.resetAndDestroy()));
   const named = new Set<string>();
 
-  return (address, isTls, process) => {
-    const [host, { port }] = [address.host.toLowerCase(), address];
-    const canned = hosts.get(nameOf({ host, port })) ?? hosts.get(nameOf({ host, port: undefined }));
+  const cannedAt = ({ host, port }: Address) =>
+    hosts.get(nameOf({ host: host.toLowerCase(), port })) ??
+    hosts.get(nameOf({ host: host.toLowerCase(), port: undefined }));
+
+  const route: FirewallRule['route'] = (address, isTls, process) => {
+    const [host, canned] = [address.host.toLowerCase(), cannedAt(address)];
     if (canned) return isTls ? canned.secure : canned.plain;
     if (isLoopback(host) || ['0.0.0.0', '::'].includes(host)) return undefined;
     const problem = `${process.name} would connect to ${formatAddress(address)}, which is not on this machine`;
@@ -52,12 +54,15 @@ export async function cannedFirewall(
     named.add(host);
     return refusing;
   };
+  return { route, certificate, answersFor: (address) => cannedAt(address) !== undefined };
 }
 
 function answering(answers: readonly CannedAnswer[]): http.RequestListener {
   const longestFirst = answers.toSorted((a, b) => b.path.length - a.path.length);
   return (request, response) => {
-    const path = `${request.url?.replace(/\?.*/s, '')}/`;
+    const path = `${request.url?.replace(/^http:\/\/[^/]*|\?.*/gs, '')}/`;
+    // A client would send its calls to other hosts by the same connection to its proxy.
+    if (request.url?.startsWith('http:')) response.setHeader('connection', 'close');
     const {
       status = 404,
       type = 'text/plain',

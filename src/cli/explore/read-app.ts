@@ -1,12 +1,12 @@
 import { basename, extname } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { isLoopback } from '../../base/address.js';
 import { InvalidOptionError } from '../../base/errors.js';
 import { LOADER_FLAG } from '../../explore/workers/pool.js';
 import { serverCertificate } from '../../intercept/net/tls/authority.js';
 import { readSchema } from '../../servers/postgres/schema.js';
 import { findEntry } from '../../sim/loader/entry.js';
 import { badValue, type CommandLine } from '../command-line.js';
-import { isLoopback } from '../network-options.js';
 import { readFileOf } from '../read-file.js';
 import { UsageError } from '../usage-error.js';
 import { type AppSetup, PLACEHOLDER } from './app-scenario.js';

@@ -81,6 +81,16 @@ export class ListenerSet {
     return endpoint?.advertised ?? { host: LOOPBACK, port: 0 };
   }
 
+  /** Where it listens, whatever is advertised. */
+  portOf({ broker, listener }: Endpoint): number {
+    return Number(this.endpoints.find((one) => one.broker === broker && one.listener === listener)?.bound.port);
+  }
+
+  /** Changes whenever bytes pass over TCP. NaN while a connection is closing. */
+  get traffic(): number {
+    return this.servers.reduce((sum, server) => sum + server.traffic, 0);
+  }
+
   get hasTls(): boolean {
     return this.context.layout.tls !== undefined;
   }

@@ -10,6 +10,7 @@ const NOT_THIS_MACHINE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EINVAL', 'ENOTFOUND'
 export class TcpListener {
   private readonly sockets = new Set<Socket>();
   private isUsed = false;
+  private pastTraffic = 0;
 
   private constructor(private readonly server: Server) {}
 
@@ -43,6 +44,13 @@ export class TcpListener {
     return { host: address, port };
   }
 
+  /** Grows with each connection, each byte and each close. NaN while one is closing, since the client has yet to hear. */
+  get traffic(): number {
+    let traffic = this.pastTraffic;
+    for (const socket of this.sockets) traffic += socket.writable ? trafficOf(socket) : Number.NaN;
+    return traffic;
+  }
+
   close(): void {
     this.server.close();
     for (const socket of this.sockets) socket.destroy();
@@ -67,8 +75,18 @@ export class TcpListener {
     this.isUsed = true;
     this.sockets.add(socket);
     // 'close' follows an error, and says all that matters.
-    socket.on('error', () => {}).on('close', () => this.sockets.delete(socket));
+    socket.on('error', () => {});
+    socket.on('close', () => {
+      this.sockets.delete(socket);
+      this.pastTraffic += trafficOf(socket) + 1;
+    });
   }
+}
+
+/** What the kernel has yet to take of a long answer does not count. */
+function trafficOf(socket: Socket): number {
+  const { writeQueueSize = 0 } = (socket as { _handle?: { writeQueueSize?: number } | null })._handle ?? {};
+  return 1 + socket.bytesRead + (socket.bytesWritten ?? 0) - writeQueueSize;
 }
 
 export function tcpWire(socket: Socket): Wire {

@@ -52,7 +52,7 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
   protected wasAskedToStop = false;
   protected readonly host: ProcessHost;
   protected access: ClusterAccess | undefined;
-  private readonly openAccess: OpenAccess;
+  protected readonly openAccess: OpenAccess;
   private readonly lifecycle: EventLabel;
 
   constructor({ name, host, openAccess, previous }: Start) {
@@ -122,7 +122,7 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
     const release = this.host.holds.acquire({ owner: { name: this.name }, kind: 'load', name: 'its ports to open' });
     const view = new ClientView(this);
     void this.gone.promise.then(() => view.detach());
-    this.openAccess(view).then(
+    this.prepare(view).then(
       (access) => {
         this.access = access;
         if (this.isAlive) this.atOnce(() => this.start(access));
@@ -168,6 +168,11 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
     this.result.reject(
       ending.change === 'threw' ? ending.error : new KafkaDoubleError(`${this.name} ${verb} before it had a result`),
     );
+  }
+
+  /** Sets up what it needs before it can begin. */
+  protected prepare(view: ClusterClient): Promise<ClusterAccess> {
+    return this.openAccess(view);
   }
 
   /** For one that lives in real time, of which nothing else shows that it is still starting. */

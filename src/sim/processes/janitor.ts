@@ -1,6 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { oncePerThread } from '../node/host-realm.js';
 
 // Reads "+pid" and "-pid" lines, and cleans up when its input ends, which it does however this process dies.
 const PROGRAM = `
@@ -60,4 +64,20 @@ export class Janitor {
     this.child.stdin?.end();
     await this.exited;
   }
+}
+
+const shared = oncePerThread('janitor', () => ({ janitor: undefined as Janitor | undefined, paths: 0 }));
+
+/** The one for the children of all clusters, since starting one takes as long as a run. */
+export function sharedJanitor(): Janitor {
+  if (!shared.janitor) {
+    shared.janitor = new Janitor(mkdtempSync(join(tmpdir(), 'kafka-double-')));
+    shared.janitor.unref();
+  }
+  return shared.janitor;
+}
+
+/** A path that is not in use, in a directory that goes when this process does. */
+export function scratchPath(): string {
+  return join(sharedJanitor().directory, String(++shared.paths));
 }

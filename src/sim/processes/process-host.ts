@@ -36,6 +36,12 @@ export interface ClusterAccess {
   settings(options?: ClientOptions): ClientSettings;
   /** Undefined where the address is not the cluster's. */
   route(dial: Dial): MemoryRoute | Error | undefined;
+  /** For a child: its own port for one of the cluster's addresses, or for a hard-coded one. */
+  brokerPortAt(address: Address): { port: number; isAsDialled: boolean } | undefined;
+  /** For a child: what takes its connections to a server of the harness's own, such as the schema registry. */
+  serviceAt(address: Address): ((socket: Socket) => void) | undefined;
+  /** Changes whenever bytes pass over TCP. NaN while a connection is closing. */
+  readonly traffic: number;
   /** Lets its connections go on after a pause. */
   resume(): void;
   /** The process has ended. What it had sent is still served. */
@@ -48,6 +54,8 @@ export type OpenAccess = (client: ClusterClient) => Promise<ClusterAccess>;
 export interface ProcessHost {
   readonly clock: ClusterClock;
   readonly holds: Holds;
+  /** False where time is real, or a fake clock of the test's drives it. */
+  readonly movesOwnTime: boolean;
   readonly waits: Pick<ClusterWaits, 'wait' | 'until'>;
   readonly random: Random;
   readonly tap: CallTap;
@@ -58,6 +66,8 @@ export interface ProcessHost {
   /** Whether it consumes, and has asked for more after all that it was given. */
   isDoneWithRecords(process: string): boolean;
   wasGivenRecords(process: string): boolean;
+  /** Whether it has committed all that it has fetched. A client that fetches ahead shows its progress in no other way. */
+  hasCommittedAll(process: string): boolean;
   record(happening: Happening): void;
   passPoint(visit: { name: string; process: string; owner: Owner }, proceed: () => void): void;
   /** Runs a task as part of the cluster, at once. */

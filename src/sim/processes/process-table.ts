@@ -1,11 +1,8 @@
-import { mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
 import { findEntry } from '../loader/entry.js';
 import { installPatches } from '../node/patches.js';
 import type { Incarnation, Start } from './incarnation.js';
-import { Janitor } from './janitor.js';
 import { ProcessHandle } from './process-handle.js';
 import type { ProcessHost } from './process-host.js';
 import { SimulatedProcess } from './simulated-process.js';
@@ -41,7 +38,6 @@ export class ProcessTable {
   /** Those that are not gone yet. */
   private readonly present = new Set<Incarnation>();
   private removePatches: (() => void) | undefined;
-  private janitor: Janitor | undefined;
   private isClosed = false;
 
   constructor(private readonly host: ProcessHost) {}
@@ -62,10 +58,11 @@ export class ProcessTable {
 
   spawn(command: string, args: readonly string[], options: SpawnOptions): Process<string> {
     const name = options.name ?? this.freeName(basename(command));
-    return this.add(name, options, (start) => {
-      this.janitor ??= new Janitor(mkdtempSync(join(tmpdir(), 'kafka-double-')));
-      return new SpawnedProcess(start, { ...options, command, args, janitor: this.janitor });
-    });
+    return this.add(
+      name,
+      options,
+      (start) => new SpawnedProcess(start, { ...options, command, args, isListenedOn: this.isListenedOn }),
+    );
   }
 
   owns(handle: unknown): handle is Process {
@@ -110,6 +107,10 @@ export class ProcessTable {
     return this.some(({ presence }) => presence === 'connected');
   }
 
+  get hasChildOnClock(): boolean {
+    return this.children.some(({ livesInRealTime }) => !livesInRealTime);
+  }
+
   get mayBeWoken(): boolean {
     return this.some(({ mayBeWoken }) => mayBeWoken);
   }
@@ -118,9 +119,15 @@ export class ProcessTable {
     return this.simulated.some(({ sockets }) => sockets.isServing);
   }
 
-  /** The timers of the simulated processes that are running. */
+  /** The timers of the processes that are running. */
   pendingTimers(): PendingTimer[] {
-    return this.simulated.flatMap((process) =>
+    const ofChildren = this.children.flatMap(({ name, timers }) =>
+      timers.map(({ dueAt, delayMs, repeats, isOver }) => {
+        const dueInMs = dueAt - this.host.clock.now();
+        return { process: name, delayMs, repeats, dueInMs, isOver, followsRecords: false, isRealTime: false };
+      }),
+    );
+    const ofSimulated = this.simulated.flatMap((process) =>
       [...process.timers.armed]
         .filter(({ isOverdue }) => !isOverdue)
         .map((timeout) => {
@@ -136,6 +143,7 @@ export class ProcessTable {
           };
         }),
     );
+    return [...ofSimulated, ...ofChildren];
   }
 
   reap(): boolean {
@@ -172,7 +180,6 @@ export class ProcessTable {
     });
     await Promise.all(present.map(({ gone }) => gone.promise));
     this.removePatches?.();
-    await this.janitor?.dismiss();
   }
 
   private get simulated(): SimulatedProcess<unknown>[] {
@@ -180,6 +187,16 @@ export class ProcessTable {
       .filter((one) => one instanceof SimulatedProcess)
       .filter((one) => one.isAlive && !one.isPaused);
   }
+
+  private get children(): SpawnedProcess[] {
+    return [...this.present]
+      .filter((one) => one instanceof SpawnedProcess)
+      .filter(({ status }) => status === 'running');
+  }
+
+  private readonly isListenedOn = (port: number): boolean =>
+    this.children.some(({ ports }) => [...ports.values()].includes(port)) ||
+    this.simulated.some(({ sockets }) => sockets.servers.some(({ boundAt }) => boundAt?.port === port));
 
   private some(test: (incarnation: Incarnation) => boolean): boolean {
     for (const incarnation of this.present) if (test(incarnation)) return true;

@@ -1,26 +1,40 @@
+import { dirname } from 'node:path';
+import { isLoopback } from '../../base/address.js';
 import { KafkaDoubleError } from '../../base/errors.js';
+import { ChildCaller } from '../children/child-caller.js';
+import type { ChildClock, ChildTimer } from '../children/child-clock.js';
+import { ChildNetwork } from '../children/child-network.js';
+import { preloadLibrary } from '../children/library.js';
+import { LibraryClock } from '../children/library-clock.js';
 import { ProcessTree } from '../children/process-tree.js';
 import { childNodeOptions } from '../node/kafkajs-defaults.js';
 import { Incarnation, type Start } from './incarnation.js';
-import type { Janitor } from './janitor.js';
-import type { ClusterAccess } from './process-host.js';
+import { scratchPath, sharedJanitor } from './janitor.js';
+import type { ClusterAccess, ClusterClient } from './process-host.js';
 import type { SpawnOptions } from './types.js';
 
 const KEPT_STDOUT_CHARS = 16 * 1024 * 1024;
 const KEPT_OUTPUT_CHARS = 4000;
+/** With 'off' a child gets no library, and lives in real time. */
+const SWITCH = 'KAFKA_DOUBLE_CHILD_CLOCK';
 
 interface Command extends Omit<SpawnOptions, 'client'> {
   readonly command: string;
   readonly args: readonly string[];
-  readonly janitor: Janitor;
+  /** Whether a process of its cluster listens on that port. */
+  isListenedOn(port: number): boolean;
 }
 
 /** One run of a real child process, driven by real signals. */
 export class SpawnedProcess extends Incarnation<string> {
-  readonly livesInRealTime = true;
   readonly hasOwnThreads = true;
   output = '';
   private tree: ProcessTree | undefined;
+  private network: ChildNetwork | undefined;
+  private clock: ChildClock | undefined;
+  private program: { args: readonly string[]; env: NodeJS.ProcessEnv } = { args: [], env: {} };
+  private hasLeftClock = false;
+  private announcedDials = 0;
   private stdout = '';
   private stderr = '';
 
@@ -31,23 +45,87 @@ export class SpawnedProcess extends Incarnation<string> {
     super(start);
   }
 
+  get livesInRealTime(): boolean {
+    return !this.clock || this.hasLeftClock;
+  }
+
+  get isDetached(): boolean {
+    return this.isPaused;
+  }
+
+  get traffic(): number {
+    return this.network?.traffic ?? 0;
+  }
+
+  get timers(): readonly ChildTimer[] {
+    return this.clock?.timers ?? [];
+  }
+
+  /** By the port that it asked for, the one that it listens on. */
+  get ports(): ReadonlyMap<number, number> {
+    return this.network?.ports ?? new Map();
+  }
+
   override get mayHandleSigterm(): boolean {
     return this.tree?.takesSignals !== false;
   }
 
   describe(): string {
-    return 'is running (in real time)';
+    return this.livesInRealTime ? 'is running (in real time)' : 'is running';
   }
 
-  protected begin(access: ClusterAccess): void {
-    const { command, args, cwd, env, janitor } = this.command;
-    const variables = { ...process.env, ...access.settings().env, ...env };
-    const tree = new ProcessTree(command, args, {
-      cwd,
-      env: { ...variables, NODE_OPTIONS: childNodeOptions(variables, janitor.directory) },
-    });
-    this.tree = tree;
+  override dialledOverTcp(): void {
+    // The library asks the way before each connection, so one that comes unannounced is from a program without it.
+    if (this.announcedDials-- <= 0) this.leaveClock();
+  }
+
+  leaveClock(): void {
+    if (this.livesInRealTime) return;
+    this.hasLeftClock = true;
+    this.clock?.keepRealTime();
     this.holdUntilAtWork();
+    this.host.act(() => {});
+  }
+
+  protected override async prepare(view: ClusterClient): Promise<ClusterAccess> {
+    const { host } = this;
+    const { args, env = {}, isListenedOn } = this.command;
+    const access = await this.openAccess(view);
+    const files = scratchPath();
+    const network = new ChildNetwork(
+      {
+        access,
+        caller: new ChildCaller(this, host),
+        isLocal: ({ host, port }) => isLoopback(host) && isListenedOn(port),
+        failTest: host.fail,
+        passPoint: (name) => this.passPoint(name),
+        foundClient: () => {
+          this.announcedDials++;
+          this.clock?.foundClient();
+        },
+      },
+      files,
+    );
+    this.network = network;
+    const isWanted = (env[SWITCH] ?? process.env[SWITCH]) !== 'off';
+    const [library, given] = await Promise.all([isWanted && preloadLibrary(), network.open(args, env)]);
+    if (library && host.movesOwnTime) this.clock = new LibraryClock(this, host, `${files}.time`);
+    const variables: NodeJS.ProcessEnv = { ...process.env, ...access.settings().env, ...given.env, ...this.clock?.env };
+    const LD_PRELOAD = [variables.LD_PRELOAD, library].filter(Boolean).join(' ') || undefined;
+    const NODE_OPTIONS = childNodeOptions(variables, dirname(files));
+    this.program = { args: given.args, env: { ...variables, LD_PRELOAD, NODE_OPTIONS } };
+    if (!this.isAlive) this.cleanUp();
+    return access;
+  }
+
+  protected begin(): void {
+    const { command, cwd } = this.command;
+    const { args, env } = this.program;
+    const janitor = sharedJanitor();
+    const tree = new ProcessTree(command, args, { cwd, env });
+    this.tree = tree;
+    if (!this.clock) this.holdUntilAtWork();
+    else if (tree.child.pid !== undefined) this.clock.started(tree.child.pid);
     const { child, id: target } = tree;
     if (target !== undefined) janitor.watch(target);
     child.stdout.setEncoding('utf8').on('data', (text) => {
@@ -59,6 +137,8 @@ export class SpawnedProcess extends Incarnation<string> {
     for (const stream of [child.stdout, child.stderr]) {
       stream.on('data', (text) => {
         this.output = (this.output + text).slice(-KEPT_OUTPUT_CHARS);
+        // It may have been waiting for room in the pipe.
+        this.clock?.stir();
       });
     }
     child.on('error', (cause: NodeJS.ErrnoException) => {
@@ -81,6 +161,7 @@ export class SpawnedProcess extends Incarnation<string> {
   }
 
   protected halt(): void {
+    this.cleanUp();
     if (!this.tree) {
       this.gone.resolve(this.ending?.code ?? null);
       return;
@@ -92,6 +173,20 @@ export class SpawnedProcess extends Incarnation<string> {
 
   protected pauseChanged(): void {
     this.signal(this.isPaused ? 'SIGSTOP' : 'SIGCONT');
+  }
+
+  private cleanUp(): void {
+    this.clock?.close();
+    this.network?.close();
+  }
+
+  private passPoint(name: string): Promise<void> {
+    return new Promise((resolve) =>
+      this.host.act(() => {
+        this.host.record({ type: 'point', process: this.name, name });
+        this.host.passPoint({ name, process: this.name, owner: this }, resolve);
+      }),
+    );
   }
 
   private exit(code: number | null, signal: string | null): void {
@@ -108,6 +203,7 @@ export class SpawnedProcess extends Incarnation<string> {
   private signal(signal: Parameters<ProcessTree['signal']>[0]): void {
     try {
       this.tree?.signal(signal);
+      this.clock?.stir();
     } catch (error) {
       this.host.fail(error as Error);
     }

@@ -24,6 +24,8 @@ export interface Workload {
   reap(): boolean;
   /** Whether a client that lives in real time has spoken so lately that it may only be backing off. */
   hasActiveRealTimeClient(): boolean;
+  /** Whether a child is running whose timers need the cluster's time to pass. */
+  hasChildOnClock(): boolean;
   /** Fails the test. */
   fail(error: Error): void;
   /** As `fail`, for an error in the cluster's own code. */
@@ -178,13 +180,15 @@ export class Driver {
     const next = clock.nextDueAt;
     const isForMessage = clock.hasMessagesInFlight;
     const { isWanted, limit, watchesProcesses } = demands.survey(now, next);
-    if (!isForMessage && next > now && (!isWanted || isChecking)) {
+    // A test may await a child in any way, as it would a deployed app, so its time never stands still for long.
+    const isDrifting = !isWanted && !isChecking && this.workload.hasChildOnClock();
+    if (!isForMessage && next > now && (!isWanted || isChecking) && !isDrifting) {
       this.pacer.reset();
       return false;
     }
     const stop = Math.min(next, limit);
     const isJump = !isForMessage && stop > now;
-    const isPaced = isJump && (this.speed === 'real' || this.waitsForRealTimeClients(mover, stop));
+    const isPaced = isJump && (isDrifting || this.speed === 'real' || this.waitsForRealTimeClients(mover, stop));
     if (isPaced) {
       const grantedMs = this.pacer.grantMs(stop - now);
       if (now + grantedMs < stop) {

@@ -96,6 +96,17 @@ export class ReaderWatcher implements TrafficObserver {
     return this.positionsOf(process).some(({ firstDelivered }) => firstDelivered !== undefined);
   }
 
+  hasCommittedAll(process: string): boolean {
+    const own = this.readers.filter(({ name, incarnation }) => incarnation && name === process);
+    return own.every(({ positions, askedCommits }) =>
+      [...positions].every(([key, { offset, deliveries, firstDelivered }]) => {
+        const [topic = '', partition] = key.split('/');
+        const place = placeName({ topic: this.names(topic) ?? topic, partition: Number(partition) });
+        return firstDelivered === undefined || (deliveries === 0 && Number(askedCommits.get(place)?.offset) >= offset);
+      }),
+    );
+  }
+
   requested(link: Link, request: Request): void {
     if (!link.isOpen) return;
     const reader = this.byLink.get(link) ?? this.add(link);

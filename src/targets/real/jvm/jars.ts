@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { cacheDirectory, writeToCache } from '../../../base/cache.js';
 import { InvalidOptionError, KafkaDoubleError } from '../../../base/errors.js';
-import { cacheDirectory, writeToCache } from './cache.js';
 
 const MAVEN_CENTRAL = 'https://repo.maven.apache.org/maven2';
 const PARALLEL_DOWNLOADS = 6;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { KafkaDoubleError } from '../../../base/errors.js';
+import { KafkaDoubleError } from './errors.js';
 
 // Always the same, since a class archive is void once one of its jars has another modification time.
 const MODIFIED_AT = new Date('2020-01-01T00:00:00Z');
