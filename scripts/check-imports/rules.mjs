@@ -84,7 +84,7 @@ function specImportProblem(file, specifier) {
   const allowed = [
     ...PUBLIC_ENTRIES,
     'src/kafka/protocol',
-    ...(isWithin(file, 'specs/support') ? ['src/targets/real', 'src/base/cache.js'] : []),
+    ...(isWithin(file, 'specs/support') ? ['src/targets/real', 'src/base'] : []),
   ];
   // Judging a service takes a proxy that renumbers its brokers.
   if (isWithin(file, 'specs/support/service')) allowed.push('src/api', 'src/targets', 'src/base');

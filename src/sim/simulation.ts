@@ -93,6 +93,7 @@ export function createSimulation(around: Surroundings): Simulation {
     },
     hasCommittedAll: around.hasCommittedAll,
     movesOwnTime: around.time.alarm === undefined,
+    lastChangeAt: () => progress.lastChange.time,
     turns: () => driver.turns,
     demandedMs: () => driver.demands.advancesTo - clock.now(),
     record(happening) {

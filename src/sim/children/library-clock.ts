@@ -5,6 +5,7 @@ import type { ProcessHost } from '../processes/process-host.js';
 import type { Release } from '../time/holds.js';
 import { afterRealTime, onNextTurn, realNow } from '../time/real-time.js';
 import type { ChildClock, ChildTimer, ClockedChild } from './child-clock.js';
+import { wakeTime } from './slack.js';
 import { Threads } from './threads.js';
 import { type TimedWait, TimeFile, WAKE_SIGNAL } from './time-file.js';
 
@@ -20,6 +21,7 @@ export class LibraryClock implements ChildClock {
   readonly env: ChildClock['env'];
   private readonly file: TimeFile;
   private readonly label: EventLabel;
+  private readonly startedAt: number;
   private readonly releases: Release[] = [];
   private threads: Threads | undefined;
   /** `asleep` is not yet `idle`: what it sent last has to be read, which takes a turn of the event loop. */
@@ -39,12 +41,13 @@ export class LibraryClock implements ChildClock {
 
   constructor(
     private readonly child: ClockedChild,
-    private readonly host: Pick<ProcessHost, 'clock' | 'holds' | 'wake'>,
+    private readonly host: Pick<ProcessHost, 'clock' | 'holds' | 'wake' | 'lastChangeAt' | 'hasCommittedAll'>,
     path: string,
   ) {
     this.file = new TimeFile(path);
     this.env = { KAFKA_DOUBLE_TIME_FILE: path };
     this.label = { owner: child.name, kind: 'timer' };
+    this.startedAt = host.clock.now();
     host.clock.followers.add(this.tellTime);
     this.tellTime();
   }
@@ -149,7 +152,9 @@ export class LibraryClock implements ChildClock {
     const { clock } = this.host;
     this.waits = this.child.isPaused ? [] : this.readWaits();
     for (const wait of this.waits) if (wait.dueAt - wait.since >= LONG_WAIT_MS) this.noteLongWait(wait);
-    const at = Math.min(...this.waits.map(({ dueAt }) => dueAt));
+    const changedAt = Math.max(this.host.lastChangeAt(), this.startedAt);
+    const hasWork = !this.host.hasCommittedAll(this.child.name);
+    const at = Math.min(...this.waits.map((wait) => wakeTime(wait, changedAt, hasWork)));
     if (at === this.alarm?.at) return;
     this.alarm?.timer.cancel();
     const ring = () => {

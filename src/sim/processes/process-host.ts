@@ -72,6 +72,8 @@ export interface ProcessHost {
   passPoint(visit: { name: string; process: string; owner: Owner }, proceed: () => void): void;
   /** Runs a task as part of the cluster, at once. */
   act(task: () => void): void;
+  /** When something was last written, committed or rebalanced. */
+  lastChangeAt(): number;
   /** Grows with the turns of the event loop. */
   turns(): number;
   /** How much more time an `advance` has asked for. */

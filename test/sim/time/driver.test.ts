@@ -8,7 +8,13 @@ const turn = () => new Promise(setImmediate);
 
 function start(chooser) {
   const fail = (error) => driver.demands.abortAll(error);
-  const workload = { reap: () => false, hasActiveRealTimeClient: () => false, fail, failByBug: fail };
+  const workload = {
+    reap: () => false,
+    hasActiveRealTimeClient: () => false,
+    hasChildOnClock: () => false,
+    fail,
+    failByBug: fail,
+  };
   const driver = new Driver(manualTime(0), workload, chooser);
   onTestFinished(() => driver.stop());
   return driver;
