@@ -1,14 +1,6 @@
 import { describe, expect } from 'vitest';
 import { clients, confluentClient } from '../support/clients.js';
-import {
-  BRISK,
-  notingRevoked,
-  oneEach,
-  PATIENT,
-  restartInPlace,
-  setUpConsumers,
-  sizes,
-} from '../support/consumer-apps.js';
+import { BRISK, notingRevoked, oneEach, PATIENT, setUpConsumers, sizes } from '../support/consumer-apps.js';
 import { test } from '../support/test.js';
 
 describe.concurrent.for(clients)('$library in a classic group', (client) => {
@@ -109,7 +101,7 @@ describe.concurrent('what only Confluent’s client speaks', () => {
     const before = await restartingMember();
 
     await restarting.process.stop();
-    await restartInPlace(restarting, group);
+    await restarting.process.restart();
     await topic.append(oneEach('after', 2));
     await kafka.until(() => [steady, restarting].every(({ seen }) => seen.at(-1).startsWith('after')), PATIENT);
     const after = await restartingMember();

@@ -1,14 +1,6 @@
 import { describe, expect } from 'vitest';
 import { confluentClient, kafkajsClient } from '../support/clients.js';
-import {
-  BRISK,
-  notingRevoked,
-  oneEach,
-  PATIENT,
-  restartInPlace,
-  setUpConsumers,
-  sizes,
-} from '../support/consumer-apps.js';
+import { BRISK, notingRevoked, oneEach, PATIENT, setUpConsumers, sizes } from '../support/consumer-apps.js';
 import { test } from '../support/test.js';
 
 const native = (settings) => ({ native: { 'group.protocol': 'consumer', ...settings } });
@@ -52,7 +44,7 @@ describe.concurrent('Confluent’s client in a consumer group', () => {
   });
 
   test('a static member that restarts gets its partitions back, and nobody else notices', async ({ kafka, name }) => {
-    const { topic, group, start, shares } = await setUpConsumers({ kafka, name }, confluentClient, 2);
+    const { topic, start, shares } = await setUpConsumers({ kafka, name }, confluentClient, 2);
     const restarting = start(native({ 'group.instance.id': 'restarting' }));
     await shares(1);
     const revoked = [];
@@ -60,7 +52,7 @@ describe.concurrent('Confluent’s client in a consumer group', () => {
     await shares(2);
     await restarting.process.stop();
     await topic.append(oneEach('order', 2));
-    await restartInPlace(restarting, group);
+    await restarting.process.restart();
     await kafka.until(() => steady.seen.length + restarting.seen.length >= 2, PATIENT);
     expect(sizes([steady.seen, restarting.seen])).toEqual([1, 1]);
     expect(revoked).toEqual([]);

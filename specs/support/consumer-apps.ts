@@ -1,5 +1,3 @@
-import { expect, vi } from 'vitest';
-
 /** Settings with which either library notices a rebalance within a second, and is missed after six. */
 export const BRISK = { sessionTimeout: 6000, heartbeatInterval: 500, maxWaitTimeInMs: 200 };
 
@@ -45,17 +43,6 @@ export async function setUpConsumers({ kafka, name }, client, partitions, settin
         return state === 'Stable' && shares.length === memberCount && shares.flat().length === partitions && shares;
       }, PATIENT),
   };
-}
-
-/**
- * Restarts a static member that is stopped, and waits until it has its place back. That wait leaves the clock alone: the
- * double's would skip to the end of the old session if a native client were slow to start.
- */
-export async function restartInPlace({ process }, group) {
-  const memberIds = async () => (await group.describe()).members.map(({ id }) => id).sort();
-  const before = await memberIds();
-  await process.restart();
-  await vi.waitFor(async () => expect(await memberIds()).not.toEqual(before), { timeout: 150_000 });
 }
 
 export function sizes(lists) {

@@ -7,6 +7,7 @@ import { createInterceptors } from '../intercept/interceptors.js';
 import type { ListenerSet } from '../intercept/kafka/listener-set.js';
 import { Network } from '../intercept/kafka/network.js';
 import type { Service } from '../sim/net/service.js';
+import { SpawnedProcess } from '../sim/processes/spawned-process.js';
 import { createSimulation, type Simulation } from '../sim/simulation.js';
 import { followedTime, manualTime, realTime, type TimeSource } from '../sim/time/time-source.js';
 import { ClusterStoppedError } from '../sim/waits/cluster-waits.js';
@@ -135,6 +136,7 @@ export async function startHarness(
     waits,
     holds,
     readers,
+    paces: progress.paces,
     lateWrites,
     inputFaults: new InputFaults(),
     mismatch: undefined,
@@ -142,6 +144,7 @@ export async function startHarness(
     now,
     lastChange: () => progress.lastChange,
     runningProcesses: () => processes.running,
+    isChild: (process) => processes.latest(process) instanceof SpawnedProcess,
     pendingTimers: () => processes.pendingTimers(),
     describeActivity: () => activity.describe(),
     describePast: () => activity.describePast(),

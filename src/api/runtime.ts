@@ -5,6 +5,7 @@ import type { ApiName, RequestDraft, ResponseBody } from '../kafka/protocol/apis
 import type { PendingTimer } from '../sim/processes/process-table.js';
 import type { Holds } from '../sim/time/holds.js';
 import type { ClusterWaits } from '../sim/waits/cluster-waits.js';
+import type { Paces } from '../sim/waits/paces.js';
 import type { WaitOptions } from '../sim/waits/wait-options.js';
 import type { Target } from '../targets/target.js';
 import type { Disturbances } from './disturbances.js';
@@ -47,6 +48,7 @@ export interface Runtime {
   readonly disturbances: Disturbances;
   readonly holds: Pick<Holds, 'active' | 'isActive'>;
   readonly readers: ReaderWatcher;
+  readonly paces: Pick<Paces, 'of' | 'now'>;
   readonly lateWrites: LateWrites;
   readonly inputFaults: InputFaults;
   /** Of the last delivery matcher that failed. */
@@ -56,6 +58,8 @@ export interface Runtime {
   /** The same object until something is written, committed or rebalanced. */
   lastChange(): object;
   runningProcesses(): string[];
+  /** Whether a process is a child, on whichever clock. */
+  isChild(process: string): boolean;
   pendingTimers(): PendingTimer[];
   /** What everyone is doing, with the apps' output and the last events. */
   describeActivity(): string;

@@ -50,6 +50,19 @@ export function clipRecords(records: Records | null): Records | null {
   return heads.slice();
 }
 
+/** By the batches' headers, without transaction markers. */
+export function countRecords(records: Records): number {
+  let count = 0;
+  for (const piece of records) {
+    for (let start = 0; piece.length - start >= At.records; ) {
+      const isMarker = (piece.readInt16BE(start + At.attributes) & Attribute.control) !== 0;
+      if (!isMarker) count += Math.max(0, piece.readInt32BE(start + At.recordCount));
+      start += Math.max(At.records, LOG_OVERHEAD + piece.readInt32BE(start + At.length));
+    }
+  }
+  return count;
+}
+
 /** Of a large batch, nothing after the last record of its preview is ever shown. */
 function bytesForPreview(piece: Buffer, start: number, size: number): number {
   if (size <= KEPT_BATCH_BYTES) return size;

@@ -103,7 +103,7 @@ export class Admin {
           throw new WaitTimeoutError(`${message} ${error.message}`, { cause: error });
         }
       }
-      await runtime.waits.sleep(backoffMs);
+      await runtime.waits.skip(backoffMs);
     }
   }
 

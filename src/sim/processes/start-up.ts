@@ -17,10 +17,15 @@ export class StartUp {
   private isAtWork = false;
   private readonly startedAt = realNow();
   private release: Release | undefined;
+  /** Set once this start or an earlier one has lived in real time. */
+  private held: { readonly holds: Holds; readonly name: string } | undefined;
 
   constructor(previous: StartUp | undefined) {
     this.expectsGroup = previous?.expectsGroup ?? false;
     this.tookMs = previous?.tookMs;
+    this.held = previous?.held;
+    // A native client shows itself only as it dials. By then a wait would have skipped the old member's session.
+    if (this.held && this.expectsGroup) this.hold(this.held.holds, { name: this.held.name });
   }
 
   requested(api: ApiName): void {
@@ -35,6 +40,8 @@ export class StartUp {
   }
 
   hold(holds: Holds, owner: HoldOwner): void {
+    this.held = { holds, name: owner.name };
+    this.end();
     if (this.isComplete) return;
     const { expectsGroup, tookMs, startedAt } = this;
     const isAllowed = () => tookMs === undefined || realNow() < startedAt + allowanceAfter(tookMs);

@@ -6,6 +6,8 @@ export interface Demand {
   readonly limit: number;
   /** Whether the clock goes to the limit even when no event leads there. */
   readonly wantsLimit: boolean;
+  /** Whether the clock follows real time while no event is in reach, so that real-time clients get true times. */
+  readonly keepsRealTime: boolean;
   /** Whether a timer that changes nothing in the cluster may still be what it waits for. */
   readonly watchesProcesses: boolean;
   /** How long it lets a hold last, where the test has said so. */
@@ -62,6 +64,11 @@ export class Demands {
     let mover: Mover | undefined;
     for (const demand of this.demands) if (mover !== 'advance') mover = demand.mover;
     return mover;
+  }
+
+  get keepsRealTime(): boolean {
+    for (const demand of this.demands) if (demand.keepsRealTime) return true;
+    return false;
   }
 
   /** The furthest time that an `advance` has asked for. */

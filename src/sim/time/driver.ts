@@ -153,6 +153,7 @@ export class Driver {
       this.steps++;
       return true;
     }
+    if (demands.keepsRealTime) this.catchUp();
     const state = demands.poll();
     return state === 'acted' || (clock.skips && this.moveOn(state === 'checking'));
   }
@@ -172,6 +173,14 @@ export class Driver {
     );
   }
 
+  /** A check follows each request, so a clock that moved only between checks would fall behind a busy client. */
+  private catchUp(): void {
+    const { clock, demands } = this;
+    const [now, next] = [clock.now(), clock.nextDueAt];
+    const roomMs = Math.min(next - 1, demands.survey(now, next).limit) - now;
+    if (clock.skips && demands.mover === 'wait' && roomMs > 0) clock.advanceTo(now + this.pacer.grantMs(roomMs));
+  }
+
   private moveOn(isChecking: boolean): boolean {
     const { clock, demands } = this;
     const { mover } = demands;
@@ -181,9 +190,9 @@ export class Driver {
     const isForMessage = clock.hasMessagesInFlight;
     const { isWanted, limit, watchesProcesses } = demands.survey(now, next);
     // A test may await a child in any way, as it would a deployed app, so its time never stands still for long.
-    const isDrifting = !isWanted && !isChecking && this.workload.hasChildOnClock();
+    const isDrifting = !isWanted && !isChecking && (this.workload.hasChildOnClock() || demands.keepsRealTime);
     if (!isForMessage && next > now && (!isWanted || isChecking) && !isDrifting) {
-      this.pacer.reset();
+      if (!demands.keepsRealTime) this.pacer.reset();
       return false;
     }
     const stop = Math.min(next, limit);

@@ -1,7 +1,8 @@
 import { type Duration, formatDuration, toMilliseconds } from '../../base/duration.js';
 import { KafkaDoubleError, WaitTimeoutError } from '../../base/errors.js';
 import type { Condition } from './condition.js';
-import { LONGEST_BACKOFF_MS, type Moment } from './progress.js';
+import type { Moment } from './moment.js';
+import { LONGEST_BACKOFF_MS } from './progress.js';
 import { passTime, type Span } from './span.js';
 import { Wait, type WaitOutcome } from './wait.js';
 import type { WaitContext } from './wait-context.js';
@@ -23,8 +24,13 @@ export class ClusterWaits {
     await this.pass({ mover: 'advance', until: this.now() + ms });
   }
 
-  /** Lets so much cluster time pass, as a wait does. */
+  /** Lets all happen that is due within so much cluster time. It leaves real-time clients behind only for that. */
   sleep(ms: number): Promise<void> {
+    return this.pass({ mover: 'wait', until: this.now() + ms, keepsRealTime: this.context.hasRealTimeClients });
+  }
+
+  /** As `sleep`, but the clock always goes the whole way. */
+  skip(ms: number): Promise<void> {
     return this.pass({ mover: 'wait', until: this.now() + ms });
   }
 
@@ -81,7 +87,8 @@ export class ClusterWaits {
     return {
       mover: 'wait',
       until: since.time + (clock.skips ? quietMs : 0),
-      ...((!clock.skips || hasRealTimeClients()) && { untilRealTime: inRealTime }),
+      ...((!clock.skips || hasRealTimeClients()) && { realMsLeft: () => inRealTime() - progress.moment().realTime }),
+      keepsRealTime: hasRealTimeClients,
       isCutShort: isHolding,
       holdLimitMs: realTimeoutMs,
     };

@@ -4,6 +4,9 @@ import type { Link } from '../../history/traffic.js';
 import type { ApiName, Request, Response } from '../../kafka/protocol/apis.js';
 import { realNow } from '../time/real-time.js';
 import type { Stopwatch } from '../time/stopwatch.js';
+import { ClientStopwatch } from './client-stopwatch.js';
+import type { Moment } from './moment.js';
+import { Paces } from './paces.js';
 
 /** What writes, commits or rebalances, where it is not idle. */
 const CHANGING_APIS = new Set<ApiName>([
@@ -23,12 +26,6 @@ const CHANGING_APIS = new Set<ApiName>([
 /** A real-time client that has been silent for less than this may only be backing off. */
 export const LONGEST_BACKOFF_MS = 1200;
 
-export interface Moment {
-  readonly time: number;
-  /** By the driver's stopwatch. */
-  readonly realTime: number;
-}
-
 /** Tells a cluster in which something is going on from one in which clients merely stay alive. */
 export class Progress {
   /** Grows whenever anything but routine happens. */
@@ -37,6 +34,8 @@ export class Progress {
   realTimeActions = 0;
   /** When something was last written, committed or rebalanced. */
   lastChange: Moment;
+  readonly paces = new Paces(() => this.moment());
+  private readonly stopwatch: ClientStopwatch;
   private lastRealTimeActionAt = Number.NEGATIVE_INFINITY;
   /** By group, and then by partition. */
   private readonly committed = new Map<string, Map<string, number>>();
@@ -44,22 +43,31 @@ export class Progress {
   constructor(
     history: History,
     private readonly now: () => number,
-    private readonly stopwatch: Stopwatch,
+    stopwatch: Stopwatch,
   ) {
+    this.stopwatch = new ClientStopwatch(stopwatch);
+    history.watch(this.stopwatch);
     this.lastChange = this.moment();
     history.watch({
       opened: (link) => this.noteRealTime(link),
+      requested: (link, request) => this.paces.requested(link, request),
       applied: (link, request, response) => this.applied(link, request, response),
       prune: (event) => event.type === 'group' && event.state === 'Dead' && this.committed.delete(event.group),
     });
     history.onRecord((happening) => {
+      this.paces.note(happening);
       if (happening.type !== 'call') this.note(happening.type === 'group' || happening.type === 'transaction');
       else if (!happening.idle) this.note(happening.change === 'applied' && happening.writes);
     });
   }
 
   get isRealTimeClientActive(): boolean {
-    return realNow() - this.lastRealTimeActionAt < LONGEST_BACKOFF_MS;
+    return realNow() - this.lastRealTimeActionAt < LONGEST_BACKOFF_MS || this.stopwatch.isStopped;
+  }
+
+  /** Whether a process that lives in real time may be working on a record, or is being kept from running. */
+  get isRealTimeProcessBusy(): boolean {
+    return this.stopwatch.isStopped || this.paces.isAnyAtWork;
   }
 
   moment(): Moment {
@@ -80,6 +88,7 @@ export class Progress {
     if (isIdle(request, response) || request.api === 'Metadata' || this.repeatsCommit(request)) return;
     this.note(CHANGING_APIS.has(request.api));
     this.noteRealTime(link);
+    this.paces.acted(link, request, response);
   }
 
   private noteRealTime(link: Link): void {

@@ -9,16 +9,18 @@ export interface Span {
   readonly mover: Mover;
   /** In cluster time. */
   readonly until: number;
-  /** By the driver's stopwatch. It is asked again and again. */
-  untilRealTime?(): number;
+  /** It is asked again and again. */
+  realMsLeft?(): number;
+  /** While this is true the clock skips only to an event, and the span is over once none is due within it. */
+  keepsRealTime?(): boolean;
   isCutShort?(): boolean;
   readonly holdLimitMs?: number | undefined;
 }
 
 /** Lets everything run until both moments have come, and all that is due by then has happened. */
 export function passTime(driver: Driver, span: Span): Promise<void> {
-  const { clock, demands, stopwatch } = driver;
-  const { mover, untilRealTime, isCutShort, holdLimitMs } = span;
+  const { clock, demands } = driver;
+  const { mover, keepsRealTime, isCutShort, holdLimitMs } = span;
   // A test advances the clock to give its apps time, which they do not have while a fault lasts.
   const isExtended = mover === 'advance';
   let until = span.until + (isExtended ? Math.max(0, demands.excusedUntil - clock.now()) : 0);
@@ -37,12 +39,17 @@ export function passTime(driver: Driver, span: Span): Promise<void> {
       extend(ms) {
         if (isExtended) until += ms;
       },
-      wantsLimit: true,
+      get keepsRealTime() {
+        return keepsRealTime?.() ?? false;
+      },
+      get wantsLimit() {
+        return !demand.keepsRealTime || driver.speed === 'real';
+      },
       watchesProcesses: false,
       poll() {
-        const realEnd = untilRealTime?.() ?? 0;
-        const realMsLeft = Math.max(realEnd && realEnd - stopwatch.read(), clock.skips ? 0 : until - clock.now());
-        if (isCutShort?.() || (realMsLeft <= 0 && clock.now() >= until)) {
+        const realMsLeft = Math.max(span.realMsLeft?.() ?? 0, clock.skips ? 0 : until - clock.now());
+        const hasPassed = () => clock.now() >= until || (!demand.wantsLimit && clock.nextDueAt > until);
+        if (isCutShort?.() || (realMsLeft <= 0 && hasPassed())) {
           leave();
           resolve();
           return 'acted';

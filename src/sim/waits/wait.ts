@@ -50,6 +50,10 @@ export class Wait<T> implements Demand {
     return this.limits.realTimeoutMs;
   }
 
+  get keepsRealTime(): boolean {
+    return this.context.hasRealTimeClients();
+  }
+
   /** Where nothing outside the cluster's time can help, running out of it is final, and need not be waited for. */
   get wantsLimit(): boolean {
     const { context } = this;
@@ -148,7 +152,7 @@ export class Wait<T> implements Demand {
     if (mark !== this.still.mark || clock.now() < demands.excusedUntil)
       this.still = { mark, since: now, idleMs: 0, readAt: now };
     const { still } = this;
-    if (!holds.hasWork()) still.idleMs += now - still.readAt;
+    if (!holds.hasWork() && !this.context.progress.isRealTimeProcessBusy) still.idleMs += now - still.readAt;
     still.readAt = now;
     return { stillMs: now - still.since, idleMs: still.idleMs };
   }

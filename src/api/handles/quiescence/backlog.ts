@@ -1,5 +1,4 @@
 import { ClientView, type ProcessStatus } from '../../../sim/processes/client-view.js';
-import { realNow } from '../../../sim/time/real-time.js';
 import type { Context } from '../context.js';
 import { skipTransient } from '../errors.js';
 import { offsetsOf } from '../groups/group-offsets.js';
@@ -8,8 +7,8 @@ import { unreadiness } from '../groups/readiness.js';
 import { findTopic, type PartitionState, partitionName } from '../topics/metadata.js';
 import type { Position, Reader } from '../traffic/reader-watcher.js';
 
-/** Clients commit every 5 s by default. One that has not by then may never. */
-const AUTO_COMMIT_MS = 6000;
+/** Kafka's default for `max.poll.interval.ms`, which no record may take longer than. */
+const LONGEST_STEP_MS = 300_000;
 
 /** What a consumer has yet to do. */
 export interface Backlog {
@@ -116,7 +115,7 @@ async function backlogsOf(context: Context, group: GroupState, readers: readonly
     };
     const isMember = members.some((member) => member.reader === reader);
     const isBehind = await add(offset, stateOf(reader, group.id, isMember, deliveriesOf(reader, partition)));
-    if (!isBehind && owner && firstDelivered < Infinity && mayStillCommit(owner)) {
+    if (!isBehind && owner && firstDelivered < Infinity && mayGoOn(context, owner)) {
       await add(committed ?? firstDelivered, 'uncommitted');
     }
   }
@@ -131,11 +130,15 @@ function stateOf(reader: Reader, groupId: string, isMember: boolean, deliveries:
   return reader.hasLeft.get(groupId) ? 'left' : 'hung';
 }
 
-/** A native client fetches ahead of its app, and has no timer that could be seen. */
-function mayStillCommit(reader: Reader): boolean {
-  return (
-    reader.incarnation !== undefined && livesInRealTime(reader) && realNow() < reader.lastDeliveryAt + AUTO_COMMIT_MS
-  );
+/**
+ * Whether a child or a native client may yet commit or fetch. It may fetch ahead of its app, and sends heartbeats whatever
+ * that is doing, so only time tells a slow one from one that has paused or never commits.
+ */
+export function mayGoOn({ runtime }: Context, reader: Reader): boolean {
+  if (reader.incarnation === undefined) return false;
+  const [pace, now] = [runtime.paces.of(reader.name), runtime.paces.now()];
+  if (livesInRealTime(reader)) return now.realTime < pace.mayGoOnUntil;
+  return runtime.isChild(reader.name) && pace.lastAct !== undefined && now.time < pace.lastAct.time + LONGEST_STEP_MS;
 }
 
 function positionOf({ positions }: Reader, { topic, topicId, index }: PartitionState): Position | undefined {

@@ -1,11 +1,12 @@
 import { KafkaDoubleError } from '../../../base/errors.js';
-import { realNow } from '../../../sim/time/real-time.js';
+import { LONGEST_HOLD_MS } from '../../../sim/time/pacer.js';
+import { AUTO_COMMIT_MS } from '../../../sim/waits/pace.js';
 import type { WaitOptions } from '../../../sim/waits/wait-options.js';
 import type { Context } from '../context.js';
 import { unlessTimeout } from '../errors.js';
-import { type Backlog, findBacklogs, livesInRealTime } from './backlog.js';
+import { type Backlog, findBacklogs, livesInRealTime, mayGoOn } from './backlog.js';
 
-/** A member that has sent so many heartbeats, and nothing else, has paused. One in real time is not waited for longer. */
+/** A member that has sent so many heartbeats, and nothing else, has paused, unless its client sends them by itself. */
 const HEARTBEATS_OF_A_PAUSE = 2;
 
 /** As long as a session lasts. */
@@ -43,16 +44,22 @@ export class CatchUp {
     const left = () => this.awaited().filter(({ key, offset }) => offset <= (targets.get(key) ?? -Infinity));
     const isRealTime = !context.runtime.isTimeSimulated || left().some(({ reader }) => livesInRealTime(reader));
     // Retries are progress to a wait, so only its timeout would end it, and that takes ten minutes where time is real.
+    const realNow = () => context.runtime.paces.now().realTime;
     const givesUpAt = isRealTime && options.timeout === undefined ? realNow() + REAL_CATCH_UP_MS : Infinity;
+    const isAtWork = ({ state, reader }: Backlog) =>
+      (state === 'member' || state === 'uncommitted') && mayGoOn(context, reader);
     const check = async () => {
       this.backlogs = await findBacklogs(context);
-      return context.runtime.isHolding() || left().length === 0 || realNow() > givesUpAt;
+      return context.runtime.isHolding() || left().length === 0 || (realNow() > givesUpAt && !left().some(isAtWork));
     };
-    const { timeout, realTimeout = isRealTime ? REAL_CATCH_UP_MS : undefined } = options;
+    const realLimitMs = left().some(isAtWork) ? LONGEST_HOLD_MS : REAL_CATCH_UP_MS;
+    const { timeout, realTimeout = isRealTime ? realLimitMs : undefined } = options;
     const condition = { description: 'the consumers to catch up', check, readsClusterOnly: true, isPatient: true };
     await context.runtime.waits.until(condition, { timeout, realTimeout }).catch(unlessTimeout);
     if (left().length === 0 || context.runtime.isHolding()) return true;
-    const stuck = left().find((backlog) => !this.isExcused(backlog) && !hasPaused(backlog));
+    const stuck = left().find(
+      (backlog) => !this.isExcused(backlog) && !hasPaused(backlog) && !this.mayNeverCommit(backlog),
+    );
     const problem = stuck?.state === 'member' ? 'is stuck, or needs a longer timeout' : 'is stuck';
     if (stuck) throw this.stuckError(stuck, `${problem}, so what it would have done is not known`);
     for (const { key, offset } of left()) this.paused.set(key, offset);
@@ -92,8 +99,16 @@ export class CatchUp {
       if (this.isExcused(backlog) && state === 'retrying' && this.context.obstacles.ruleHits > this.ruleHitsAtStart)
         return false;
       const isRealTime = !this.context.runtime.isTimeSimulated || livesInRealTime(reader);
-      return !(isRealTime && hasPaused(backlog));
+      return !(isRealTime && hasPaused(backlog) && !mayGoOn(this.context, reader));
     });
+  }
+
+  /** An app that never commits gets its verdict also where the test's own limit has cut the wait for it short. */
+  private mayNeverCommit({ state, reader }: Backlog): boolean {
+    if (state !== 'uncommitted' || (this.options.timeout ?? this.options.realTimeout) === undefined) return false;
+    const { paces } = this.context.runtime;
+    const { lastAct } = paces.of(reader.name);
+    return !livesInRealTime(reader) || paces.now().realTime >= (lastAct?.realTime ?? 0) + AUTO_COMMIT_MS;
   }
 
   private isExcused({ reader }: Backlog): boolean {

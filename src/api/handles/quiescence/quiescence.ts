@@ -4,6 +4,7 @@ import type { Context } from '../context.js';
 import { unlessTimeout } from '../errors.js';
 import { CatchUp } from './catch-up.js';
 import { awaitExpiries, REAL_EXPIRY_MARGIN_MS } from './expiries.js';
+import { LastRecords } from './last-records.js';
 import { PendingCalls, PendingTimers } from './pending-work.js';
 
 const PLANNED_FAULT_MS = 5000;
@@ -40,6 +41,7 @@ export async function awaitQuiescence(context: Context, options: WaitOptions, ex
   const timers = new PendingTimers(runtime, options);
   const calls = new PendingCalls(runtime, options);
   const catchUp = new CatchUp(context, options);
+  const lastRecords = new LastRecords(context, options, expected.claimsAbsence);
   let maySettle = expected.untilQuiet;
   await inRounds(context, options, async () => {
     if (!maySettle) await runtime.waits.runOn(options);
@@ -50,7 +52,8 @@ export async function awaitQuiescence(context: Context, options: WaitOptions, ex
     await timers.run();
     const hasChanged = runtime.lastChange() !== change;
     const hadCalls = await calls.run();
-    return (!expected.allowsBacklog && (await catchUp.run())) || hadCalls || hasChanged;
+    const wasBehind = !expected.allowsBacklog && ((await catchUp.run()) || (await lastRecords.run()));
+    return wasBehind || hadCalls || hasChanged;
   });
   const isObstructed = runtime.isHolding() || context.obstacles.isClusterImpaired;
   if (expected.claimsAbsence && !expected.allowsBacklog && !isObstructed)

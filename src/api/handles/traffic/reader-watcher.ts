@@ -2,7 +2,6 @@ import type { History } from '../../../history/history.js';
 import { commitParts, nameOf, type OffsetPart, placeName } from '../../../history/parts.js';
 import type { Link, TrafficObserver } from '../../../history/traffic.js';
 import type { Request, Response } from '../../../kafka/protocol/apis.js';
-import { realNow } from '../../../sim/time/real-time.js';
 import { partitionKey } from './fetch-watcher.js';
 
 /** How far a client has come in one partition. */
@@ -31,8 +30,6 @@ export class Reader {
   readonly hasLeft = new Map<string, boolean>();
   /** By `placeName`. */
   readonly askedCommits = new Map<string, AskedCommit>();
-  /** Real time. */
-  lastDeliveryAt = Number.NEGATIVE_INFINITY;
   /** Since it last did anything else. A client that is busy with a record sends none, or has fetched ahead. */
   idleHeartbeats = 0;
 
@@ -167,7 +164,6 @@ export class ReaderWatcher implements TrafficObserver {
         if (!position) continue;
         position.deliveries++;
         position.firstDelivered ??= position.offset;
-        reader.lastDeliveryAt = realNow();
         reader.idleHeartbeats = 0;
       }
     }

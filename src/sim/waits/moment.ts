@@ -1,0 +1,5 @@
+export interface Moment {
+  readonly time: number;
+  /** By the clients' stopwatch. */
+  readonly realTime: number;
+}
