@@ -2,6 +2,7 @@ import type { History } from '../../../history/history.js';
 import { commitParts, nameOf, type OffsetPart, placeName } from '../../../history/parts.js';
 import type { Link, TrafficObserver } from '../../../history/traffic.js';
 import type { Request, Response } from '../../../kafka/protocol/apis.js';
+import { Errors } from '../../../kafka/protocol/error-codes.js';
 import { partitionKey } from './fetch-watcher.js';
 
 /** How far a client has come in one partition. */
@@ -19,6 +20,8 @@ interface AskedCommit extends OffsetPart {
   readonly group: string;
   /** Whether it has asked for the records from there on since. */
   hasGoneOn: boolean;
+  /** Set once it has landed, a later one has, or the client has gone back to read its records again. */
+  isSuperseded: boolean;
 }
 
 /** One client, across its connections, as far as the wire tells them apart. */
@@ -72,12 +75,12 @@ export class ReaderWatcher implements TrafficObserver {
     return [...this.fetchedTopics].some((key) => key === topic || this.history.topicName(key) === topic);
   }
 
-  /** The commits that a group's processes have sent and then gone on from, whether they arrived or not. */
+  /** The commits that a group's processes have sent and then gone on from, and that never landed. */
   commitsLeftBehind(group: string): OffsetPart[] {
     const asked = this.readers.flatMap(({ incarnation, askedCommits }) =>
       incarnation ? [...askedCommits.values()] : [],
     );
-    return asked.filter((commit) => commit.group === group && commit.hasGoneOn);
+    return asked.filter((commit) => commit.group === group && commit.hasGoneOn && !commit.isSuperseded);
   }
 
   hasWorked(process: string): boolean {
@@ -117,6 +120,7 @@ export class ReaderWatcher implements TrafficObserver {
             const position = reader.positions.get(key);
             const asked = reader.askedCommits.get(placeName({ topic: nameOf(topic, this.names), partition }));
             if (asked) asked.hasGoneOn = offset >= asked.offset;
+            if (asked && position && offset < Math.min(position.offset, asked.offset)) asked.isSuperseded = true;
             if (position?.offset === offset) continue;
             reader.positions.set(key, { offset, deliveries: 0, firstDelivered: position?.firstDelivered });
             reader.idleHeartbeats = 0;
@@ -125,7 +129,14 @@ export class ReaderWatcher implements TrafficObserver {
         return;
       case 'OffsetCommit':
         for (const { topic, partition, offset } of commitParts(request, undefined, this.names)) {
-          const asked = { topic, partition, offset, group: request.body.groupId, hasGoneOn: false };
+          const asked = {
+            topic,
+            partition,
+            offset,
+            group: request.body.groupId,
+            hasGoneOn: false,
+            isSuperseded: false,
+          };
           reader.askedCommits.set(placeName(asked), asked);
         }
         return;
@@ -151,6 +162,17 @@ export class ReaderWatcher implements TrafficObserver {
         for (const { name, topicId } of link.process === undefined ? request.body.topicData : []) {
           this.inputs.add(name || String(this.history.topicName(topicId)));
         }
+    }
+  }
+
+  /** From here on the broker's offset is the truth, also if it is lower, or is later set back. */
+  applied(_link: Link, request: Request, response: Response | undefined): void {
+    if (request.api !== 'OffsetCommit') return;
+    for (const part of commitParts(request, response, this.names)) {
+      for (const { askedCommits } of part.errorCode === Errors.NONE ? this.readers : []) {
+        const asked = askedCommits.get(placeName(part));
+        if (asked?.group === request.body.groupId) asked.isSuperseded = true;
+      }
     }
   }
 
