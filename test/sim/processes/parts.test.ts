@@ -130,6 +130,15 @@ describe('a start in real time', () => {
     ]);
   });
 
+  test('holds the clock before it has dialled, if an earlier one was a member in real time', () => {
+    const first = begin();
+    first.heldAfter('JoinGroup');
+    const second = new StartUp(first.startUp);
+    expect(first.heldAfter()).toEqual(['rejoin']);
+    second.requested('JoinGroup');
+    expect(first.heldAfter()).toEqual([]);
+  });
+
   test('must rejoin if any earlier one was a member', () => {
     const first = begin();
     first.heldAfter('JoinGroup');
