@@ -11,7 +11,8 @@ export const PLACEHOLDER = /\{(brokers|postgres|redis|registry)\}/g;
 /** The app, and what it is given. */
 export interface AppSetup {
   readonly name: string;
-  readonly file: string;
+  /** An entry file for Node, or else a program. */
+  readonly command: { readonly file: string } | { readonly program: string };
   readonly args: readonly string[];
   readonly instances: number;
   readonly env: Readonly<Record<string, string>>;
@@ -32,12 +33,11 @@ export async function prepare(app: AppSetup): Promise<WorkerScenario> {
     const fill = (text: string) => text.replace(PLACEHOLDER, (_, name) => String(urls[name]));
     for (const [key, value] of Object.entries(app.env)) env[key] = fill(value);
     for (const { topic, records } of app.inputs) await kafka.topic(topic).append(records);
-    for (let instance = 1; instance <= app.instances; instance++)
-      kafka.run(app.file, {
-        name: app.instances > 1 ? `${app.name}-${instance}` : app.name,
-        env,
-        args: app.args.map(fill),
-      });
+    for (let instance = 1; instance <= app.instances; instance++) {
+      const options = { name: app.instances > 1 ? `${app.name}-${instance}` : app.name, env };
+      if ('file' in app.command) kafka.run(app.command.file, { ...options, args: app.args.map(fill) });
+      else kafka.spawn(app.command.program, app.args.map(fill), options);
+    }
   };
 }
 

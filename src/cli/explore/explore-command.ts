@@ -17,6 +17,8 @@ import { readApp } from './read-app.js';
 
 /** A proxy on loopback would carry the app's calls off the machine. */
 const PROXY_VARIABLE = /^(https?|all|grpc|npm_config(_https?)?)_proxy$/i;
+/** Where Node, OpenSSL and Go, Python's requests, and curl find the authorities that they trust. */
+const TRUST_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
 const FLAG_OF_OPTION: Readonly<Record<string, string>> = { maxRuns: 'max-runs', topics: 'topic' };
 
 /** Gives the exit code. */
@@ -60,8 +62,9 @@ async function exploreApp(app: AppSetup, execArgv: string[], options: ExploreOpt
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !PROXY_VARIABLE.test(name)));
   const directory = mkdtempSync(join(tmpdir(), 'kafka-double-'));
   if (app.certificate) {
-    env.NODE_EXTRA_CA_CERTS = join(directory, 'ca.pem');
-    writeFileSync(env.NODE_EXTRA_CA_CERTS, authorityCertificate());
+    const authority = join(directory, 'ca.pem');
+    writeFileSync(authority, authorityCertificate());
+    for (const name of TRUST_VARIABLES) env[name] = authority;
   }
   const setup = { path: join(OWN_DIRECTORY, 'src', 'cli', 'explore', 'app-scenario.js'), data: app, execArgv, env };
   const id = createHash('sha256').update(app.name).digest('hex').slice(0, 6);

@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { KafkaOptions } from '../../api/kafka.js';
 import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
+import { loaderFlags } from '../../sim/loader/flags.js';
 import { OWN_DIRECTORY } from '../../sim/node/call-sites.js';
 import type { Run, RunRequest } from '../run.js';
 import type { Runner } from '../search.js';
@@ -13,10 +14,6 @@ const PROGRAM = join(OWN_DIRECTORY, 'src', 'explore', 'workers', 'worker.js');
 const MOST_WORKERS = 8;
 /** So that a slow run keeps no other worker waiting. */
 const RUNS_AHEAD = 4;
-/** Of Node's own flags, those that decide what it can load. Others, such as --test, would change what a worker is. */
-export const LOADER_FLAG = /^(-r|--require|--import|--(experimental-)?loader|--conditions|-C)$/;
-const SELF_CONTAINED_FLAG =
-  /^(--require|--import|--loader|--conditions)=|^--(experimental-(?!test)|enable-source-maps)/;
 
 interface Task {
   readonly request: RunRequest;
@@ -75,14 +72,9 @@ export class WorkerPool implements Runner {
   }
 
   private start(): ChildProcess {
-    const { execArgv: flags } = process;
     const { execArgv: ownFlags = [], env = process.env } = this.setup;
-    const execArgv = flags.flatMap((flag, index) => {
-      if (LOADER_FLAG.test(flag)) return [flag, String(flags[index + 1])];
-      return SELF_CONTAINED_FLAG.test(flag) ? [flag] : [];
-    });
     const worker = fork(PROGRAM, {
-      execArgv: [...execArgv, ...ownFlags],
+      execArgv: [...loaderFlags(), ...ownFlags],
       env: { ...env, KAFKA_DOUBLE_WORKER: '1' },
       serialization: 'advanced',
     });

@@ -5,9 +5,8 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { cacheDirectory } from '../../base/cache.js';
-import { OWN_DIRECTORY } from '../node/call-sites.js';
+import { PRELOADS } from './preloads.js';
 
-const SOURCES = join(OWN_DIRECTORY, '..', 'native');
 const run = promisify(execFile);
 
 let library: Promise<string | undefined> | undefined;
@@ -21,7 +20,7 @@ export function preloadLibrary(): Promise<string | undefined> {
 }
 
 async function find(): Promise<string | undefined> {
-  const files = readdirSync(SOURCES).map((name) => join(SOURCES, name));
+  const files = readdirSync(PRELOADS).flatMap((name) => (/\.[ch]$/.test(name) ? join(PRELOADS, name) : []));
   const digest = files.reduce((hash, file) => hash.update(readFileSync(file)), createHash('sha256')).digest('hex');
   const path = join(cacheDirectory(), `preload-${process.arch}-${digest.slice(0, 12)}.so`);
   if (existsSync(path) && (await loads(path))) return path;

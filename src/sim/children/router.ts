@@ -23,7 +23,7 @@ export interface RouterHost {
   passPoint(name: string): Promise<void>;
 }
 
-/** Answers what one start of a child asks before it uses the network. native/network.c asks, a line at a time. */
+/** Answers what one start of a child asks before it uses the network. preload/network.c asks, a line at a time. */
 export class Router {
   /** The ports that it listens on: by the one that it asked for, the one that it got. */
   readonly ports = new Map<number, number>();

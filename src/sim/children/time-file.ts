@@ -1,6 +1,6 @@
 import { closeSync, ftruncateSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
 
-// The layout and the signal are those of native/clock.c. All fields are 64-bit integers.
+// The layout and the signal are those of preload/clock.c. All fields are 64-bit integers.
 const [ACTIVITY, WANTS_REAL_TIME, SLOTS_IN_USE, HEAD] = [3, 4, 5, 6];
 const [SLOTS, SLOT_FIELDS] = [4000, 3];
 const FILE_BYTES = 8 * (HEAD + SLOTS * SLOT_FIELDS);

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InvalidOptionError } from '../../base/errors.js';
 import { outsideProcesses } from '../node/current-process.js';
+import type { CompiledApp } from './compiled-app.js';
 import { Registry } from './registry.js';
 import { jestSource } from './sources/jest.js';
 import { nodeSource } from './sources/node.js';
@@ -15,6 +16,8 @@ export interface LoadHost {
   readonly gone: { readonly promise: Promise<unknown> };
   /** Keeps the clock still, and the process alive, until what it returns is called. `name` completes "waiting for …". */
   hold(name: string): () => void;
+  /** The app is about to load a native client. True if a child takes over, and this start is to go no further. */
+  moveToChild(compiled: CompiledApp | undefined): boolean;
 }
 
 /** An app's entry file. */

@@ -7,6 +7,7 @@ interface Manifest {
   readonly type?: string;
   readonly gypfile?: boolean;
   readonly napi?: unknown;
+  readonly librdkafka?: unknown;
   readonly dependencies?: Record<string, string>;
 }
 
@@ -59,6 +60,12 @@ function wrapsAddon(root: string): boolean {
   const { gypfile, napi, dependencies = {} } = manifestIn(root) ?? {};
   if (gypfile || napi || existsSync(join(root, 'binding.gyp'))) return true;
   return Object.keys(dependencies).some((name) => ADDON_TOOLS.test(name));
+}
+
+/** Whether it belongs to a package that is built on librdkafka, whose threads nothing but the end of a process stops. */
+export function isNativeClient(path: string): boolean {
+  const [root] = PACKAGE_ROOT.exec(path) ?? [];
+  return root !== undefined && manifestIn(root)?.librdkafka !== undefined;
 }
 
 /** It may be linked and not installed, and then its tests and examples lie beside its code. */

@@ -5,6 +5,7 @@ import { realTimers } from '../time/real-time.js';
 import { Builtins } from './builtins.js';
 import { createModuleSystem } from './commonjs.js';
 import { IMPORT, redirectImportsInText } from './compile/syntax.js';
+import { compiledApp } from './compiled-app.js';
 import type { LoadHost } from './entry.js';
 import { Globals } from './globals.js';
 import { fetchGraph, fetchGraphSync, prefetchLazyImports } from './graph.js';
@@ -13,7 +14,7 @@ import { importMeta } from './import-meta.js';
 import { memo } from './memo.js';
 import { type Evaluator, ModuleRecord } from './module-record.js';
 import { requiredView } from './namespace.js';
-import { isJavaScript } from './packages.js';
+import { isJavaScript, isNativeClient } from './packages.js';
 import type { CommonJsUnit, EsUnit, Importer, Linker, Namespace, Source, Unit } from './unit.js';
 
 const never = () => new Promise<never>(() => {});
@@ -25,7 +26,7 @@ export class Registry implements Evaluator {
   private readonly globals: Globals;
   private readonly builtins: Builtins;
   private readonly Module: ReturnType<typeof createModuleSystem>;
-  private mainId: string | undefined;
+  private main: Unit | undefined;
   /** Settles when the latest import has had its turn. */
   private queue: Promise<unknown> | undefined;
 
@@ -50,7 +51,7 @@ export class Registry implements Evaluator {
   async runMain(path: string): Promise<unknown> {
     const { unit, namespace } = await this.load(path, async () => {
       const entry = await this.source.entry(path);
-      this.mainId = entry.id;
+      this.main = entry;
       // TypeScript may be built as either kind of module, so it finds itself the main one by both tests.
       if (entry.format === 'commonjs' || (entry.format === 'module' && entry.isFromVite && !isJavaScript(path))) {
         this.Module.main = Object.assign(new this.Module(entry.path, null), { id: '.' });
@@ -64,7 +65,7 @@ export class Registry implements Evaluator {
   instantiate(unit: EsUnit, linker: Linker): Iterator<void> | AsyncIterator<void> {
     const body = this.bodyOf(unit);
     if (!unit.isFromVite) return body(linker);
-    const module = (unit.id === this.mainId && this.Module.main) || new this.Module(unit.path, null);
+    const module = (unit.id === this.main?.id && this.Module.main) || new this.Module(unit.path, null);
     return body(linker, ...this.commonJsArguments(module));
   }
 
@@ -73,8 +74,19 @@ export class Registry implements Evaluator {
       return this.Module.obtain(unit.path, null, (module) => this.evaluateInto(unit, module)).exports;
     }
     if (unit.id === 'node:module') return this.Module;
+    if (this.movesFor([unit])) throw new KafkaDoubleError(`${unit.path} is loaded by a child instead`);
     const exports = outsideProcesses(unit.exports);
     return unit.id.startsWith('node:') ? this.builtins.view(unit.id, exports) : exports;
+  }
+
+  /** A mock lives in the test's process, so an app that has one stays there. */
+  private movesFor(units: readonly Unit[]): boolean {
+    const { main, source, host } = this;
+    if (!main || !units.some(({ format, path }) => format === 'shared' && isNativeClient(path))) return false;
+    return outsideProcesses(() => {
+      const compiled = source.isTestRunner ? compiledApp(main, source) : undefined;
+      return (compiled !== undefined || !source.isTestRunner) && host.moveToChild(compiled);
+    });
   }
 
   private dispose(): void {
@@ -111,7 +123,7 @@ export class Registry implements Evaluator {
     } finally {
       release();
     }
-    if (!this.isAlive) return never();
+    if (!this.isAlive || this.movesFor([...this.records.values()].map(({ unit }) => unit))) return never();
     await record.evaluate();
     return record;
   }
@@ -153,7 +165,7 @@ export class Registry implements Evaluator {
       const record = await this.load(specifier, () => this.source.imported(specifier, unit.path));
       return record.namespaceFor(unit);
     };
-    importer.meta = unit.format === 'module' ? importMeta(unit, unit.id === this.mainId) : {};
+    importer.meta = unit.format === 'module' ? importMeta(unit, unit.id === this.main?.id) : {};
     // Not an arrow function, since it is called with `new` too.
     importer.Function = function compile(...texts: string[]) {
       const compiled = Function(...texts.map(redirectImportsInText));

@@ -26,13 +26,18 @@ interface Located {
   readonly path: string;
 }
 
-export interface CommonJsUnit extends Located {
+interface Compiled extends Located {
+  /** What it was compiled from. Only the app's own files keep it. */
+  readonly code: string | undefined;
+}
+
+export interface CommonJsUnit extends Compiled {
   readonly format: 'commonjs';
   readonly factory: Factory<(...args: unknown[]) => void>;
   readonly assignedGlobals: readonly string[];
 }
 
-export interface EsUnit extends Located {
+export interface EsUnit extends Compiled {
   readonly format: 'module';
   /** The body yields once, when it is linked. */
   readonly factory: Factory<(linker: Linker, ...commonJs: unknown[]) => Iterator<void> | AsyncIterator<void>>;
@@ -59,6 +64,7 @@ export interface SharedUnit extends Located {
   /** Its `module.exports`, or its namespace if `isNamespace`. */
   exports(): unknown;
   readonly isNamespace?: boolean;
+  readonly isMock?: boolean;
   /** To be awaited before `exports` is called. */
   prepare?(): Promise<void>;
 }
@@ -68,6 +74,8 @@ export type Unit = CommonJsUnit | EsUnit | JsonUnit | SharedUnit;
 
 /** Finds and compiles modules as Node or a test runner would. It is called outside any process. */
 export interface Source {
+  /** False where Node alone would load the same. */
+  readonly isTestRunner: boolean;
   entry(path: string): Awaitable<Unit>;
   /** As `require.resolve`. */
   resolve(request: string, parent: string, paths?: string[]): string;

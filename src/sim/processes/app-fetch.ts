@@ -1,19 +1,19 @@
 import { formatAddress } from '../../base/address.js';
 import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
-import type { AppServer } from '../net/app-server.js';
 import { outsideProcesses } from '../node/current-process.js';
+import type { HttpServer, Incarnation } from './incarnation.js';
 import type { ProcessHost } from './process-host.js';
-import type { SimulatedProcess } from './simulated-process.js';
 
 const BASE = 'http://localhost';
 
 /** `app.fetch`. The body has arrived by the time that it resolves, since reading it later would not move the clock. */
 export async function fetchFrom(
-  process: SimulatedProcess<unknown>,
+  current: () => Incarnation,
   { waits }: ProcessHost,
   path: string,
   init: RequestInit = {},
 ): Promise<Response> {
+  let process = current();
   const url = readPath(path);
   const call = `${init.method?.toUpperCase() ?? 'GET'} ${url.pathname}`;
   const death = (when: string, cause?: unknown) => {
@@ -24,17 +24,18 @@ export async function fetchFrom(
     });
   };
 
-  const { boundAt, server } = (await waits.until<AppServer | false>({
+  const { boundAt, isSecure } = (await waits.until<HttpServer | false>({
     description: `${process.name} to listen${url.port && ` on port ${url.port}`}, for ${call}`,
     isSelfContained: true,
     isFatal: () => true,
     check() {
+      if (process.revival) process = current();
       if (!process.isAlive) throw death(`before ${call}`);
       return chooseServer(process, url.port) ?? false;
     },
-  })) as AppServer;
-  if ('setSecureContext' in server) url.protocol = 'https:';
-  if (boundAt) url.host = formatAddress(boundAt);
+  })) as HttpServer;
+  if (isSecure) url.protocol = 'https:';
+  url.host = formatAddress(boundAt);
 
   const answered = outsideProcesses(async () => {
     const response = await fetch(url, init);
@@ -60,11 +61,16 @@ function readPath(path: unknown): URL {
   throw new InvalidOptionError('path', `expected ${expected}, but got ${JSON.stringify(path)}`);
 }
 
-function chooseServer(process: SimulatedProcess<unknown>, port: string): AppServer | undefined {
-  const servers = process.sockets.servers.filter((server) => server.speaksHttp);
+function chooseServer(process: Incarnation, port: string): HttpServer | undefined {
+  const servers = process.httpServers;
+  if (!servers) {
+    throw new KafkaDoubleError(
+      `The ports of ${process.name} are not known, since it is a child in real time. Give it one in env, and use kafka.wait(fetch(url)).`,
+    );
+  }
   const at = (wanted: string | undefined) => servers.find((server) => String(server.port) === wanted);
   if (port !== '') return at(port);
-  const chosen = servers.length > 1 ? at(process.state.env.PORT) : servers[0];
+  const chosen = servers.length > 1 ? at(process.env.PORT) : servers[0];
   if (chosen || servers.length === 0) return chosen;
   const ports = servers.map((server) => server.port);
   const advice = `Say which, as in 'http://localhost:${ports[0]}/…'`;

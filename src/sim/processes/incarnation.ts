@@ -1,3 +1,4 @@
+import type { Address } from '../../base/address.js';
 import { KafkaDoubleError } from '../../base/errors.js';
 import type { ProcessEvent } from '../../base/events/events.js';
 import type { ApiName } from '../../kafka/protocol/apis.js';
@@ -13,6 +14,16 @@ export interface Start {
   readonly openAccess: OpenAccess;
   /** The last start under this name. */
   readonly previous: { readonly startUp: StartUp } | undefined;
+  /** Set where it goes on with a start that has been recorded already. */
+  readonly isHandedOver?: boolean;
+}
+
+/** A server of a process's that the test may call. */
+export interface HttpServer {
+  /** As the process knows it. */
+  readonly port: number;
+  readonly boundAt: Address;
+  readonly isSecure: boolean;
 }
 
 interface Deferred<T> {
@@ -54,8 +65,10 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
   protected access: ClusterAccess | undefined;
   protected readonly openAccess: OpenAccess;
   private readonly lifecycle: EventLabel;
+  private readonly isHandedOver: boolean;
 
-  constructor({ name, host, openAccess, previous }: Start) {
+  constructor({ name, host, openAccess, previous, isHandedOver = false }: Start) {
+    this.isHandedOver = isHandedOver;
     this.name = name;
     this.host = host;
     this.openAccess = openAccess;
@@ -68,6 +81,9 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
   abstract readonly hasOwnThreads: boolean;
   /** The end of what it wrote to stdout and stderr. */
   abstract readonly output: string;
+  /** Absent where it cannot be known. */
+  abstract readonly httpServers: readonly HttpServer[] | undefined;
+  abstract readonly env: Readonly<Record<string, string | undefined>>;
   abstract describe(): string;
   protected abstract begin(access: ClusterAccess): void;
   protected abstract sendSigterm(): void;
@@ -154,11 +170,17 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
     this.end({ change: 'crashed', code: null });
   }
 
-  end(ending: Ending): void {
+  /** Ends without a trace, since another goes on in its place. */
+  handOver(): void {
+    this.revival = Promise.resolve();
+    this.end({ change: 'exited', code: null }, false);
+  }
+
+  end(ending: Ending, isRecorded = true): void {
     if (!this.isAlive) return;
     this.ending = ending;
     this.isPaused = false;
-    this.record(ending.change, ending.reason);
+    if (isRecorded) this.record(ending.change, ending.reason);
     this.startUp.end();
     this.halt();
     // After the writes that it has queued.
@@ -192,7 +214,7 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
 
   private start(access: ClusterAccess): void {
     if (!this.isAlive) return;
-    this.record('started');
+    if (!this.isHandedOver) this.record('started');
     this.begin(access);
     this.started.resolve();
   }

@@ -3,7 +3,6 @@ import type { WaitOptions } from '../waits/wait-options.js';
 import { fetchFrom } from './app-fetch.js';
 import type { Incarnation } from './incarnation.js';
 import type { ProcessHost } from './process-host.js';
-import { SimulatedProcess } from './simulated-process.js';
 import type { Process } from './types.js';
 
 /** A process across its restarts. */
@@ -20,6 +19,11 @@ export class ProcessHandle<T> implements Process<T> {
     this.#host = host;
     this.#launch = launch;
     this.#current = launch();
+  }
+
+  /** For a start that another has taken over from. */
+  follow(successor: Incarnation<T>): void {
+    this.#current = successor;
   }
 
   async crash(): Promise<void> {
@@ -72,10 +76,7 @@ export class ProcessHandle<T> implements Process<T> {
     // A supervisor may be about to start it again.
     const { revival } = this.#current;
     if (revival) await this.#host.waits.wait(revival, `${this.name} to be started again`);
-    if (this.#current instanceof SimulatedProcess) return fetchFrom(this.#current, this.#host, path, init);
-    throw new KafkaDoubleError(
-      `The ports of ${this.name} are not known, since it is a child. Give it one in env, and use kafka.wait(fetch(url)).`,
-    );
+    return fetchFrom(() => this.#current, this.#host, path, init);
   }
 
   async #result(incarnation: Incarnation<T>): Promise<T> {

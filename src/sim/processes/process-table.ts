@@ -1,8 +1,10 @@
 import { basename, resolve } from 'node:path';
 import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
+import type { CompiledApp } from '../loader/compiled-app.js';
 import { findEntry } from '../loader/entry.js';
 import { installPatches } from '../node/patches.js';
 import type { Incarnation, Start } from './incarnation.js';
+import { nodeArguments } from './own-process.js';
 import { ProcessHandle } from './process-handle.js';
 import type { ProcessHost } from './process-host.js';
 import { SimulatedProcess } from './simulated-process.js';
@@ -47,12 +49,20 @@ export class ProcessTable {
     const app = typeof given === 'function' ? given : findEntry(given, cwd);
     const file = typeof app === 'function' ? undefined : app.path;
     const name = options.name ?? this.freeName('app');
-    return this.add(name, options, (start, count) => {
+    return this.add<T>(name, options, (start, count, handOver) => {
       this.removePatches ??= installPatches();
       const random = this.host.random.fork(`process/${name}/${count}`);
       const { env = {}, args = [] } = options;
       const idSeed = `${this.host.idSeed}/${name}/${count}`;
-      return new SimulatedProcess(start, { app, file, args, cwd, env, random, idSeed });
+      const continueAsChild = (compiled: CompiledApp | undefined) => {
+        const command = { command: process.execPath, args: nodeArguments(String(file), args, compiled), cwd, env };
+        const child = new SpawnedProcess(
+          { ...start, isHandedOver: true },
+          { ...command, isListenedOn: this.isListenedOn },
+        );
+        handOver(child as Incarnation as Incarnation<T>);
+      };
+      return new SimulatedProcess(start, { app, file, args, cwd, env, random, idSeed, continueAsChild });
     });
   }
 
@@ -206,17 +216,26 @@ export class ProcessTable {
   private add<T>(
     name: string,
     options: SpawnOptions,
-    create: (start: Start, count: number) => Incarnation<T>,
+    create: (start: Start, count: number, handOver: (successor: Incarnation<T>) => void) => Incarnation<T>,
   ): Process<T> {
     const openAccess = this.host.planAccess(options.client);
     let isRestart = false;
-    const handle = new ProcessHandle(name, this.host, () => {
+    const handOver = (successor: Incarnation<T>) => {
+      Object.assign(this.starts.get(name) ?? {}, { latest: successor });
+      handle.follow(successor);
+      this.launch(successor);
+    };
+    const handle: ProcessHandle<T> = new ProcessHandle(name, this.host, () => {
       if (this.isClosed) throw new KafkaDoubleError(`${name} cannot start: the cluster has stopped`);
       if (this.latest(name)?.isAlive) {
         throw new InvalidOptionError('name', `a process called "${name}" is running. Give each its own name`);
       }
       const { count = 0, latest: last, earlierOutput = '' } = this.starts.get(name) ?? {};
-      const incarnation = create({ name, host: this.host, openAccess, previous: isRestart ? last : undefined }, count);
+      const incarnation = create(
+        { name, host: this.host, openAccess, previous: isRestart ? last : undefined },
+        count,
+        handOver,
+      );
       this.starts.set(name, {
         count: count + 1,
         latest: incarnation,
@@ -224,13 +243,17 @@ export class ProcessTable {
       });
       if (last) this.earlierErrors.push(...unobservedErrorOf(last));
       isRestart = true;
-      this.present.add(incarnation);
-      void incarnation.gone.promise.then(() => this.present.delete(incarnation));
-      incarnation.launch();
+      this.launch(incarnation);
       return incarnation;
     });
     this.handles.push(handle);
     return handle;
+  }
+
+  private launch(incarnation: Incarnation): void {
+    this.present.add(incarnation);
+    void incarnation.gone.promise.then(() => this.present.delete(incarnation));
+    incarnation.launch();
   }
 
   private freeName(stem: string): string {

@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import type { Address } from '../../base/address.js';
 import type { Timer } from '../../base/clock.js';
 import type { EventLabel } from '../events/event.js';
+import type { CompiledApp } from '../loader/compiled-app.js';
 import type { Entry } from '../loader/entry.js';
 import type { AppServer } from '../net/app-server.js';
 import type { CallTap } from '../net/call-tap.js';
@@ -19,8 +20,9 @@ import { Children } from './children.js';
 import type { ClientOptions } from './client-settings.js';
 import { functionHolds, loadsModules } from './function-start.js';
 import { Inbox } from './inbox.js';
-import { Incarnation, type Start } from './incarnation.js';
+import { type HttpServer, Incarnation, type Start } from './incarnation.js';
 import { captureOrigin, endlessLoopError, foreignSocketError, idleRestartError, runawayError } from './misuse.js';
+import { mocksNetwork } from './own-process.js';
 import type { ClusterAccess } from './process-host.js';
 import { ProcessTime } from './process-time.js';
 import { RealWork } from './real-work.js';
@@ -33,6 +35,8 @@ const START_UP_MS = 10_000;
 interface Program<T> extends Omit<Launch, 'env'> {
   readonly app: App<T> | Entry;
   readonly env: Readonly<Record<string, string>>;
+  /** Starts its entry file again, as a child. */
+  continueAsChild(compiled: CompiledApp | undefined): void;
 }
 
 /** One start of an app inside this Node process, with its own time, randomness, environment and connections. */
@@ -110,6 +114,16 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
 
   get output(): string {
     return this.state.output;
+  }
+
+  get env(): Incarnation['env'] {
+    return this.state.env;
+  }
+
+  get httpServers(): HttpServer[] {
+    return this.sockets.servers.flatMap(({ speaksHttp, port, boundAt, server }) =>
+      speaksHttp && boundAt ? { port: Number(port), boundAt, isSecure: 'setSecureContext' in server } : [],
+    );
   }
 
   override get mayBeWoken(): boolean {
@@ -225,6 +239,17 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
     // Its cluster may be a later one than this process's.
     writer.failTest(foreignSocketError(writer.name, this, origin));
     return false;
+  }
+
+  moveToChild(compiled: CompiledApp | undefined): boolean {
+    if (mocksNetwork()) return false;
+    this.deliver(() =>
+      this.host.act(() => {
+        this.handOver();
+        this.program.continueAsChild(compiled);
+      }),
+    );
+    return true;
   }
 
   failTest(error: Error): void {

@@ -8,7 +8,7 @@ import { preloadLibrary } from '../children/library.js';
 import { LibraryClock } from '../children/library-clock.js';
 import { ProcessTree } from '../children/process-tree.js';
 import { childNodeOptions } from '../node/kafkajs-defaults.js';
-import { Incarnation, type Start } from './incarnation.js';
+import { type HttpServer, Incarnation, type Start } from './incarnation.js';
 import { scratchPath, sharedJanitor } from './janitor.js';
 import type { ClusterAccess, ClusterClient } from './process-host.js';
 import type { SpawnOptions } from './types.js';
@@ -35,6 +35,7 @@ export class SpawnedProcess extends Incarnation<string> {
   private program: { args: readonly string[]; env: NodeJS.ProcessEnv } = { args: [], env: {} };
   private hasLeftClock = false;
   private announcedDials = 0;
+  private tellsPorts = true;
   private stdout = '';
   private stderr = '';
 
@@ -64,6 +65,19 @@ export class SpawnedProcess extends Incarnation<string> {
   /** By the port that it asked for, the one that it listens on. */
   get ports(): ReadonlyMap<number, number> {
     return this.network?.ports ?? new Map();
+  }
+
+  get env(): Incarnation['env'] {
+    return this.program.env;
+  }
+
+  get httpServers(): HttpServer[] | undefined {
+    if (!this.tellsPorts) return undefined;
+    return [...this.ports].map(([port, bound]) => ({
+      port,
+      boundAt: { host: 'localhost', port: bound },
+      isSecure: false,
+    }));
   }
 
   override get mayHandleSigterm(): boolean {
@@ -109,6 +123,7 @@ export class SpawnedProcess extends Incarnation<string> {
     this.network = network;
     const isWanted = (env[SWITCH] ?? process.env[SWITCH]) !== 'off';
     const [library, given] = await Promise.all([isWanted && preloadLibrary(), network.open(args, env)]);
+    this.tellsPorts = Boolean(library);
     if (library && host.movesOwnTime) this.clock = new LibraryClock(this, host, `${files}.time`);
     const variables: NodeJS.ProcessEnv = { ...process.env, ...access.settings().env, ...given.env, ...this.clock?.env };
     const LD_PRELOAD = [variables.LD_PRELOAD, library].filter(Boolean).join(' ') || undefined;

@@ -40,7 +40,7 @@ export interface Process<T = unknown> {
   /** As SIGSTOP: its connections stay open, and it does nothing until `resume()`. */
   pause(): Promise<void>;
   resume(): Promise<void>;
-  /** Calls its HTTP server, once that listens, and lets time move until the answer is whole. Not for `spawn`. */
+  /** Calls its HTTP server, once that listens, and lets time move until the answer is whole. */
   fetch(path: string, init?: RequestInit): Promise<Response>;
   /** What the app's function returned, in this incarnation. Of a spawned process: its stdout, once it has exited with 0. */
   result(options?: WaitOptions): Promise<T>;

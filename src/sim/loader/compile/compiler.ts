@@ -1,7 +1,7 @@
 import { type Context, compileFunction } from 'node:vm';
 import { withProductionRetries } from '../../node/kafkajs-defaults.js';
 import { globalsAssignedIn } from '../globals.js';
-import { declaredFormat } from '../packages.js';
+import { declaredFormat, isInPackage } from '../packages.js';
 import type { CommonJsUnit, EsUnit, Factory } from '../unit.js';
 import { Edits } from './edits.js';
 import { LINKER, rewriteEsModule } from './es-syntax.js';
@@ -59,7 +59,14 @@ export class Compiler {
       factory = this.factory(head, edits, '}', path);
     }
     registerSourceMap(path);
-    return { format: 'commonjs', id: path, path, factory, assignedGlobals: globalsAssignedIn(code) };
+    return {
+      format: 'commonjs',
+      id: path,
+      path,
+      code: isInPackage(path) ? undefined : code,
+      factory,
+      assignedGlobals: globalsAssignedIn(code),
+    };
   }
 
   private esModule(code: string, path: string, isFromVite: boolean): EsUnit {
@@ -75,6 +82,7 @@ export class Compiler {
       format: 'module',
       id: path,
       path,
+      code: isFromVite || !isInPackage(path) ? code : undefined,
       factory,
       assignedGlobals: globalsAssignedIn(code),
       isFromVite,

@@ -46,6 +46,7 @@ function findRuntime(): Runtime | undefined {
 
 /** Modules as Jest gives them: with its transforms, its moduleNameMapper and its mocks, and in its sandbox. */
 class JestSource extends NodeSource {
+  override readonly isTestRunner = true;
   /** The runtime, but saying whether it would give a mock in place of loading anything. */
   private readonly dryRun: Runtime;
 
@@ -68,7 +69,7 @@ class JestSource extends NodeSource {
       return undefined;
     }
     const exports = () => this.runtime.requireModuleOrMock(parent, request);
-    return { format: 'shared', id: `mock:${parent}:${request}`, path: request, exports };
+    return { format: 'shared', id: `mock:${parent}:${request}`, path: request, isMock: true, exports };
   }
 
   override importedSync(specifier: string, parent: string): Unit {

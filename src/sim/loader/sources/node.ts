@@ -33,6 +33,7 @@ function asTestCode<T>(task: () => T): T {
 
 /** Modules as Node finds them, with the require hooks and loader hooks that it was started with. */
 export class NodeSource implements Source {
+  readonly isTestRunner: boolean = false;
   private readonly paths = new Map<string, Map<string, string>>();
   private readonly urls = new Map<string, Map<string, { id: string; path: string }>>();
   private readonly units = new Map<string, { version: string; unit: Unit }>();

@@ -18,6 +18,7 @@ import {
 
 /** The app's ES modules and TypeScript come from Vite, with its plugins and aliases. The rest is as in Node, as Vitest has it. */
 class VitestSource extends NodeSource {
+  override readonly isTestRunner = true;
   private readonly resolved = new Map<string, Awaitable<Resolved>>();
   private readonly transformed = new Map<string, Awaitable<Unit>>();
   /** The paths of the modules that do not go through Vite, by id. */
@@ -49,7 +50,7 @@ class VitestSource extends NodeSource {
   }
 
   private unitOf(module: Resolved, parent: string): Awaitable<Unit> {
-    if (this.runner.isMocked(module)) return this.testCopy(module);
+    if (this.runner.isMocked(module)) return { ...this.testCopy(module), isMock: true };
     return isBuiltin(module.url) ? this.required(module.url) : this.transform(module, parent);
   }
 
