@@ -46,7 +46,7 @@ export interface Runtime {
   readonly waits: ClusterWaits;
   readonly random: Random;
   readonly disturbances: Disturbances;
-  readonly holds: Pick<Holds, 'active' | 'isActive'>;
+  readonly holds: Pick<Holds, 'active' | 'isActive' | 'keepsRealSpeed'>;
   readonly readers: ReaderWatcher;
   readonly paces: Pick<Paces, 'of' | 'now'>;
   readonly lateWrites: LateWrites;

@@ -34,7 +34,7 @@ export async function awaitRecovery(recovery: Recovery, wasDisturbed: boolean): 
     const { count } = disturbances;
     // Where it would take real time, the scenario's own waits have said how long to look.
     const restMs =
-      runtime.isTimeSimulated && holds.active().length === 0 ? recovery.calmSince() + CALM_MS - runtime.now() : 0;
+      runtime.isTimeSimulated && !holds.keepsRealSpeed() ? recovery.calmSince() + CALM_MS - runtime.now() : 0;
     if (restMs > 0 && runtime.runningProcesses().length > 0) await waits.sleep(restMs);
     const stalls = await liveness.await(recovery.counts, wasDisturbed ? AFTER_FAULTS : UNDISTURBED);
     if (disturbances.count === count) return stalls;

@@ -3,6 +3,7 @@ import type { Timer } from '../../base/clock.js';
 import type { EventLabel } from '../events/event.js';
 import type { ProcessHost } from '../processes/process-host.js';
 import type { Release } from '../time/holds.js';
+import { STANDSTILL_MS } from '../time/pacer.js';
 import { afterRealTime, onNextTurn, realNow } from '../time/real-time.js';
 import type { ChildClock, ChildTimer, ClockedChild } from './child-clock.js';
 import { wakeTime } from './slack.js';
@@ -29,6 +30,7 @@ export class LibraryClock implements ChildClock {
   /** What `readMark` gave when it was found asleep. */
   private mark = Number.NaN;
   private looks = 0;
+  private busySince = 0;
   private waits: readonly TimedWait[] = [];
   private alarm: { readonly at: number; readonly timer: Timer } | undefined;
   /** By thread: its latest long wait, and whether the one before was as long. */
@@ -63,9 +65,16 @@ export class LibraryClock implements ChildClock {
   started(pid: number): void {
     const { child: owner, host } = this;
     this.threads = new Threads(pid, basename(this.file.path));
+    const isLasting = () => realNow() - this.busySince > STANDSTILL_MS;
     const name = 'a program that is not on the clock';
     this.releases.push(
-      host.holds.acquire({ owner, kind: 'uncertain', name: 'its own work to end', isActive: () => this.isAtWork }),
+      host.holds.acquire({
+        owner,
+        kind: 'uncertain',
+        name: 'its own work to end',
+        isActive: () => this.isAtWork,
+        isLasting,
+      }),
       host.holds.acquire({ owner, kind: 'background', name, yieldsToAdvance: true, isActive: () => this.hasStranger }),
     );
     this.stir();
@@ -73,7 +82,10 @@ export class LibraryClock implements ChildClock {
 
   stir(): void {
     if (this.state === 'real' || this.state === 'closed' || !this.threads) return;
-    if (this.state === 'idle') onNextTurn(this.look);
+    if (this.state === 'idle') {
+      this.busySince = realNow();
+      onNextTurn(this.look);
+    }
     this.state = 'busy';
     this.looks = 0;
   }

@@ -34,6 +34,8 @@ export interface Hold {
   readonly yieldsToAdvance?: boolean;
   /** For work whose start and end no event tells. It is asked before each step. */
   isActive?(): boolean;
+  /** For one that mostly comes and goes: whether it has stayed this time. */
+  isLasting?(): boolean;
 }
 
 export type Release = () => void;
@@ -77,6 +79,11 @@ export class Holds {
   /** Whether anything is at work, or, given an owner, anything of its. */
   hasWork(owner?: HoldOwner): boolean {
     return this.active().some((hold) => HOLD_KINDS[hold.kind].isWork && (!owner || hold.owner === owner));
+  }
+
+  /** Whether a wait would now take real time. A child is at work for a moment whenever one of its timers fires. */
+  keepsRealSpeed(): boolean {
+    return this.active().some((hold) => hold.isLasting?.() ?? true);
   }
 
   describe(): string[] {

@@ -1,0 +1,26 @@
+"""Writes an invoice for each order."""
+
+import os
+
+from confluent_kafka import Consumer, KafkaException, Producer
+
+cluster = {"bootstrap.servers": os.environ["KAFKA_BROKERS"]}
+producer = Producer({**cluster, "enable.idempotence": True})
+consumer = Consumer({**cluster, "group.id": "billing", "auto.offset.reset": "earliest", "enable.auto.commit": False})
+
+
+def check(error, _invoice):
+    if error:
+        raise KafkaException(error)
+
+
+consumer.subscribe(["orders"])
+
+while True:
+    order = consumer.poll(1)
+    if order is None or order.error():
+        continue
+    # The bug: the order is committed before it has an invoice.
+    consumer.commit(order, asynchronous=False)
+    producer.produce("invoices", key=order.key(), value=order.value(), on_delivery=check)
+    producer.flush()
