@@ -12,6 +12,7 @@ const ROWS = [
   'crash',
   'calls',
   'explore',
+  'children',
   'single-sends',
   'bulk',
   'idle-advance',

@@ -77,13 +77,16 @@ describe('app.fetch', () => {
     await expect(plain.fetch('/')).rejects.toThrow(/listens on ports \d+ and \d+\. Say which/);
   });
 
-  test('refuses what is no path, an app that never listens, and a child', async () => {
+  test('refuses what is no path, an app that never listens, and a child in real time', async () => {
     const kafka = await cluster();
     const app = kafka.run(() => void setInterval(() => {}, 60_000));
     for (const path of ['orders', 'http://shop.test/', undefined])
       await expect(app.fetch(path)).rejects.toThrow('"path"');
     await expect(app.fetch('/orders')).rejects.toThrow('waiting for app to listen, for GET /orders');
-    await expect(kafka.spawn(process.execPath, ['-e', '']).fetch('/')).rejects.toThrow('kafka.wait(fetch(url))');
+    const env = { KAFKA_DOUBLE_CHILD_CLOCK: 'off' };
+    await expect(kafka.spawn(process.execPath, ['-e', ''], { env }).fetch('/')).rejects.toThrow(
+      'kafka.wait(fetch(url))',
+    );
   });
 });
 

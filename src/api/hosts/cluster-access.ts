@@ -1,5 +1,5 @@
 import type { TLSSocket } from 'node:tls';
-import { type Address, formatAddress, LOOPBACK } from '../../base/address.js';
+import { type Address, formatAddress, isLoopback, LOOPBACK } from '../../base/address.js';
 import { KafkaDoubleError } from '../../base/errors.js';
 import type { Endpoint, ListenerSet } from '../../intercept/kafka/listener-set.js';
 import type { Network } from '../../intercept/kafka/network.js';
@@ -67,7 +67,9 @@ export function planAccess(parts: AccessParts, options: ClientOptions | undefine
 function endpointAt(parts: AccessParts, address: Address, listener: PlacedListener): Endpoint | undefined {
   const { brokerIds, settings } = parts;
   const ofBroker = (index: number) => ({ broker: Number(brokerIds[index % brokerIds.length]), listener });
-  const listed = settings.addresses.findIndex(({ host, port }) => host === address.host && port === address.port);
+  // A child has looked "localhost" up by now.
+  const isSame = (host: string) => host === address.host || (host === 'localhost' && isLoopback(address.host));
+  const listed = settings.addresses.findIndex(({ host, port }) => isSame(host) && port === address.port);
   if (listed >= 0) return ofBroker(listed);
   return parts.listeners().endpointAt(address) ?? (address.port === KAFKA_PORT ? ofBroker(0) : undefined);
 }

@@ -42,7 +42,8 @@ export class Threads {
   /** By process: which program it was when it was last looked at, and whether that had `mapped`. */
   private readonly programs = new Map<number, { readonly image: string; readonly hasLibrary: boolean }>();
   private readonly load = new ProcFile('/proc/loadavg');
-  private newestId = '';
+  /** The newest ids as of which the threads were listed. */
+  private readonly listed = { asleepAt: '', last: '', beforeLast: '' };
   private lastRunning: Thread | undefined;
 
   /** `mapped` is a file that the preloaded library maps. */
@@ -58,7 +59,6 @@ export class Threads {
   /** Whether there was a moment at which none could run. A thread counts as running from when it is woken. */
   areAsleep(): boolean {
     if (this.lastRunning && !this.rests(this.lastRunning)) return false;
-    this.refresh();
     const before = this.runs();
     this.lastRunning = undefined;
     for (const thread of this.threads.values()) {
@@ -66,8 +66,12 @@ export class Threads {
       this.lastRunning = thread;
       return false;
     }
+    const newestId = this.readNewestId();
+    const hasGrown = newestId !== this.listed.asleepAt && this.list();
     // One that was looked at late may have woken one that was looked at early.
-    return this.runs() === before && !this.refresh() && this.threads.has(this.root);
+    if (hasGrown || this.runs() !== before) return false;
+    this.listed.asleepAt = newestId;
+    return this.threads.has(this.root);
   }
 
   /** The processes that have not loaded the library, such as a static program. To be asked while all are asleep. */
@@ -76,11 +80,26 @@ export class Threads {
     return leaders.filter((leader) => !this.hasLibrary(leader)).map(({ id }) => id);
   }
 
-  /** Looks for new threads, if any process on the machine has started one. True if it found any. */
-  refresh(): boolean {
-    const newestId = this.load.read().replace(/.* /s, '');
-    if (newestId === this.newestId) return false;
-    this.newestId = newestId;
+  /** Looks for new threads while some are running. One that is being started has its id a moment before it is listed. */
+  refresh(): void {
+    const { listed } = this;
+    const newestId = this.readNewestId();
+    if (newestId !== listed.beforeLast) this.list();
+    [listed.beforeLast, listed.last] = [listed.last, newestId];
+  }
+
+  close(): void {
+    for (const thread of this.threads.values()) this.remove(thread);
+    this.load.close();
+  }
+
+  /** It changes whenever any process on the machine starts a thread. */
+  private readNewestId(): string {
+    return this.load.read().replace(/.* /s, '');
+  }
+
+  /** True if it found a new one. */
+  private list(): boolean {
     let hasFound = false;
     // Those that are known stay, even once their parent has gone.
     const processes = new Set([this.root, ...[...this.threads.values()].map(({ process }) => process)]);
@@ -92,11 +111,6 @@ export class Threads {
       }
     }
     return hasFound;
-  }
-
-  close(): void {
-    for (const thread of this.threads.values()) this.remove(thread);
-    this.load.close();
   }
 
   private runs(): string {

@@ -16,6 +16,8 @@ import { patchNock } from '../node/nock-patches.js';
 import { type ProcessContext, processContext } from '../node/process-context.js';
 import { type Launch, ProcessState } from '../node/process-state.js';
 import type { HoldKind, Release } from '../time/holds.js';
+import { afterRealTime, realNow } from '../time/real-time.js';
+import { LONGEST_BACKOFF_MS } from '../waits/progress.js';
 import { Children } from './children.js';
 import type { ClientOptions } from './client-settings.js';
 import { functionHolds, loadsModules } from './function-start.js';
@@ -53,6 +55,7 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
   /** What keeps it alive, as a handle keeps Node alive. */
   private readonly referenced = new Set<object>();
   private hasReferencedAny = false;
+  private unconnectedSince: number | undefined;
   private phase: 'opening' | 'unfinished' | 'returned' | 'gone' = 'opening';
   private readonly startedAt = this.host.clock.now();
   /** Set where a start that does nothing shows that it found the last one's state. */
@@ -279,7 +282,7 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
       return true;
     }
     if (this.phase !== 'returned' || this.referenced.size > 0 || !this.inbox.isEmpty || this.isPaused) return false;
-    if (this.livesInRealTime ? this.access?.hasOpenConnections : this.host.holds.hasWork(this)) return false;
+    if (this.livesInRealTime ? this.hasNativeClient : this.host.holds.hasWork(this)) return false;
     if (this.mustDoSomething && !this.hasReferencedAny) this.host.fail(idleRestartError(this.name));
     this.state.ranOutOfWork();
     return true;
@@ -325,6 +328,17 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
 
   protected pauseChanged(): void {
     this.inbox.resume();
+  }
+
+  /** A native client is also without a connection for a moment as it goes from one broker to the next. */
+  private get hasNativeClient(): boolean {
+    if (this.access?.hasOpenConnections) this.unconnectedSince = undefined;
+    else if (this.wasAskedToStop) return false;
+    else if (this.unconnectedSince === undefined) {
+      this.unconnectedSince = realNow();
+      afterRealTime(LONGEST_BACKOFF_MS + 1, this.host.wake);
+    }
+    return realNow() - (this.unconnectedSince ?? Number.POSITIVE_INFINITY) < LONGEST_BACKOFF_MS;
   }
 
   private call(app: App<T>, access: ClusterAccess): T | Promise<T> {
