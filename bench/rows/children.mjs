@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import { expect } from 'expect';
 import { explore } from 'kafka-double';
+import { matchers } from 'kafka-double/matchers';
 import { inFreshProcess } from '../support/fresh-process.mjs';
 import { atMost } from '../support/goals.mjs';
+
+expect.extend(matchers);
 
 const APP = join(import.meta.dirname, '..', 'support', 'confluent-billing.cjs');
 
