@@ -76,7 +76,7 @@ export const EXPLORE_FLAGS = {
 export const COMMANDS = {
   explore: {
     flags: EXPLORE_FLAGS,
-    usage: 'explore [flags] -- node FILE [ARGS]',
+    usage: 'explore [flags] -- COMMAND [ARGS]',
     summary: [
       'Learns what an app writes, and reports each fault after which that is lost, repeated or different.',
       'The app finds the cluster in KAFKA_BROKERS. Exits with 1 for a finding, and with 2 if it could not explore.',

@@ -7,7 +7,6 @@ const APP = '-- node examples/acks-one/buggy.mjs';
 test.for([
   ['', "Give the app's command after --"],
   ['main.js', "Give the app's command after --"],
-  ['-- npm start', 'The command must be node and the app\'s entry file, not "npm".'],
   ['-- node --import tsx', "Give the app's entry file"],
   ['-- node --watch main.js', "Leave out Node's flag --watch"],
   ['-- node nowhere.js', 'There is no file nowhere.js'],
