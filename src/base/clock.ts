@@ -13,6 +13,8 @@ export interface Timer {
  */
 export interface Owner {
   readonly presence: 'simulated' | 'connected' | 'cut' | 'gone';
+  /** How long an idle long poll of its is to last, where that may be longer than it has asked for. */
+  lengthOfPoll?(delayMs: number): number;
 }
 
 /**

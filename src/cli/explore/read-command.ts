@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { InvalidOptionError } from '../../base/errors.js';
+import { isNode } from '../../sim/children/equip.js';
 import { findEntry } from '../../sim/loader/entry.js';
 import { LOADER_FLAG } from '../../sim/loader/flags.js';
 import type { CommandLine } from '../command-line.js';
@@ -20,7 +21,7 @@ export function readCommand({ words, rest }: CommandLine): Command {
   const [program, ...args] = rest;
   if (words.length > 1 || program === undefined)
     throw new UsageError(`Give the app's command after --, as in: ${EXAMPLE}`);
-  if (/^node(js|\.exe)?$/i.test(basename(program))) return readNodeCommand(args);
+  if (isNode(program)) return readNodeCommand(args);
   const script = args.find((arg) => SCRIPT.test(arg) && existsSync(arg));
   return { command: { program }, name: nameOf(script ?? program), args, execArgv: [] };
 }

@@ -90,6 +90,10 @@ export class ClientConnection implements Link, Owner, WireListener {
     return this.isOpen ? 'connected' : 'cut';
   }
 
+  lengthOfPoll(delayMs: number): number {
+    return this.incarnation?.lengthOfPoll?.(delayMs) ?? delayMs;
+  }
+
   received(chunk: Buffer): void {
     if (!this.isOpen) return;
     this.splitter.push(chunk);

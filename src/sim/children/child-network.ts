@@ -38,6 +38,11 @@ export class ChildNetwork {
     return this.events + this.relays.traffic + this.host.access.traffic;
   }
 
+  listensOn(port: number): boolean {
+    const address = { host: LOOPBACK, port };
+    return this.relays.has(address) || this.host.access.brokerPortAt(address)?.isAsDialled === true;
+  }
+
   /** Gives the arguments and the variables that lead here. */
   async open(args: readonly string[], env: Readonly<Record<string, string>>) {
     await this.router.listen();

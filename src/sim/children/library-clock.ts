@@ -1,28 +1,25 @@
 import { basename } from 'node:path';
 import type { Timer } from '../../base/clock.js';
-import type { EventLabel } from '../events/event.js';
 import type { ProcessHost } from '../processes/process-host.js';
 import type { Release } from '../time/holds.js';
 import { STANDSTILL_MS } from '../time/pacer.js';
 import { afterRealTime, onNextTurn, realNow } from '../time/real-time.js';
-import type { ChildClock, ChildTimer, ClockedChild } from './child-clock.js';
-import { wakeTime } from './slack.js';
+import { Alarm, type AlarmHost } from './alarm.js';
+import { type ChildClock, type ChildTimer, type ClockedChild, LONG_WAIT_MS } from './child-clock.js';
+import { NodeLine } from './node-line.js';
 import { Threads } from './threads.js';
 import { type TimedWait, TimeFile, WAKE_SIGNAL } from './time-file.js';
 
 /** Most spells of work are over in less than Node's shortest timer, so the first looks come sooner than that. */
 const LOOKS = { atOnce: 2, soon: 30, soonMs: 0.04, longestMs: 5 };
 const REAL_TICK_MS = 2;
-/** Clients wake far more often than this, to poll and to send heartbeats. */
-const LONG_WAIT_MS = 30_000;
 const NAP = new Int32Array(new SharedArrayBuffer(4));
 
 /** The clock of a child that has the preloaded library. Linux tells when all of its threads are asleep. */
 export class LibraryClock implements ChildClock {
-  readonly env: ChildClock['env'];
+  readonly alarm: Alarm;
   private readonly file: TimeFile;
-  private readonly label: EventLabel;
-  private readonly startedAt: number;
+  private readonly line = new NodeLine();
   private readonly releases: Release[] = [];
   private threads: Threads | undefined;
   /** `asleep` is not yet `idle`: what it sent last has to be read, which takes a turn of the event loop. */
@@ -32,7 +29,7 @@ export class LibraryClock implements ChildClock {
   private looks = 0;
   private busySince = 0;
   private waits: readonly TimedWait[] = [];
-  private alarm: { readonly at: number; readonly timer: Timer } | undefined;
+  private announcedDials = 0;
   /** By thread: its latest long wait, and whether the one before was as long. */
   private readonly longWaits = new Map<number, TimedWait & { readonly repeats: boolean }>();
   /** The processes under it that keep real time. */
@@ -43,13 +40,11 @@ export class LibraryClock implements ChildClock {
 
   constructor(
     private readonly child: ClockedChild,
-    private readonly host: Pick<ProcessHost, 'clock' | 'holds' | 'wake' | 'lastChangeAt' | 'hasCommittedAll'>,
-    path: string,
+    private readonly host: AlarmHost & Pick<ProcessHost, 'holds'>,
+    private readonly path: string,
   ) {
-    this.file = new TimeFile(path);
-    this.env = { KAFKA_DOUBLE_TIME_FILE: path };
-    this.label = { owner: child.name, kind: 'timer' };
-    this.startedAt = host.clock.now();
+    this.file = new TimeFile(`${path}.time`);
+    this.alarm = new Alarm(child.name, host, () => this.ring());
     host.clock.followers.add(this.tellTime);
     this.tellTime();
   }
@@ -57,9 +52,15 @@ export class LibraryClock implements ChildClock {
   get timers(): ChildTimer[] {
     const isOver = ({ thread, dueAt }: TimedWait) =>
       !this.waits.some((wait) => wait.thread === thread && wait.dueAt === dueAt);
-    return [...this.longWaits.values()]
+    const ofThreads = [...this.longWaits.values()]
       .filter((wait) => !isOver(wait))
       .map((wait) => ({ ...wait, delayMs: wait.dueAt - wait.since, isOver: () => isOver(wait) }));
+    return this.state === 'real' ? [] : [...ofThreads, ...this.line.timers];
+  }
+
+  async open(): Promise<Record<string, string>> {
+    const ofNode = await this.line.open({ job: 'timers', path: `${this.path}.node` });
+    return { ...ofNode, KAFKA_DOUBLE_TIME_FILE: this.file.path };
   }
 
   started(pid: number): void {
@@ -90,7 +91,13 @@ export class LibraryClock implements ChildClock {
     this.looks = 0;
   }
 
+  /** The library asks the way before each connection, so one that comes unannounced is from a program without it. */
+  isClientOnClock(): boolean {
+    return this.announcedDials-- > 0;
+  }
+
   foundClient(): void {
+    this.announcedDials++;
     this.helpers ??= this.threads?.strangers();
   }
 
@@ -112,6 +119,7 @@ export class LibraryClock implements ChildClock {
     this.letGo('closed');
     this.threads?.close();
     this.file.close();
+    this.line.close();
   }
 
   private get isAtWork(): boolean {
@@ -126,7 +134,7 @@ export class LibraryClock implements ChildClock {
   private readonly tellTime = (): void => this.file.setTime(this.host.clock.now());
 
   private readMark(): number {
-    return this.file.readActivity() + this.child.traffic;
+    return this.file.readActivity() + this.child.traffic + this.line.traffic;
   }
 
   private readonly look = (): void => {
@@ -161,22 +169,15 @@ export class LibraryClock implements ChildClock {
   }
 
   private setAlarm(): void {
-    const { clock } = this.host;
     this.waits = this.child.isPaused ? [] : this.readWaits();
     for (const wait of this.waits) if (wait.dueAt - wait.since >= LONG_WAIT_MS) this.noteLongWait(wait);
-    const changedAt = Math.max(this.host.lastChangeAt(), this.startedAt);
-    const hasWork = !this.host.hasCommittedAll(this.child.name);
-    const at = Math.min(...this.waits.map((wait) => wakeTime(wait, changedAt, hasWork)));
-    if (at === this.alarm?.at) return;
-    this.alarm?.timer.cancel();
-    const ring = () => {
-      this.alarm = undefined;
-      this.tellTime();
-      if (!this.child.isPaused) this.wakeUpTo(clock.now());
-      this.stir();
-      this.host.wake();
-    };
-    this.alarm = Number.isFinite(at) ? { at, timer: clock.schedule(this.label, at - clock.now(), ring) } : undefined;
+    this.alarm.set(this.waits);
+  }
+
+  private ring(): void {
+    this.tellTime();
+    if (!this.child.isPaused) this.wakeUpTo(this.host.clock.now());
+    this.stir();
   }
 
   private noteLongWait(wait: TimedWait): void {
@@ -205,7 +206,7 @@ export class LibraryClock implements ChildClock {
   private letGo(state: 'real' | 'closed'): void {
     this.state = state;
     this.waits = [];
-    this.alarm?.timer.cancel();
+    this.alarm.set([]);
     this.nextLook?.cancel();
     this.host.clock.followers.delete(this.tellTime);
     for (const release of this.releases.splice(0)) release();

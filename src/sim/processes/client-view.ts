@@ -41,6 +41,10 @@ export class ClientView implements ClusterClient {
     this.process.dialledOverTcp();
   }
 
+  lengthOfPoll(delayMs: number): number {
+    return this.process.lengthOfPoll?.(delayMs) ?? delayMs;
+  }
+
   detach(): void {
     const { name, presence, isPaused, status, livesInRealTime } = this;
     this.process = { name, presence, isPaused, status, livesInRealTime, requested() {}, dialledOverTcp() {} };

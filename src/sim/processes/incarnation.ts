@@ -120,6 +120,10 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
 
   dialledOverTcp(): void {}
 
+  lengthOfPoll(delayMs: number): number {
+    return delayMs;
+  }
+
   /** Notices that it has exited, or is gone, where no event tells. True if that is news. */
   reap(): boolean {
     return false;

@@ -1,13 +1,10 @@
-import { dirname } from 'node:path';
 import { isLoopback } from '../../base/address.js';
 import { KafkaDoubleError } from '../../base/errors.js';
 import { ChildCaller } from '../children/child-caller.js';
 import type { ChildClock, ChildTimer } from '../children/child-clock.js';
 import { ChildNetwork } from '../children/child-network.js';
-import { preloadLibrary } from '../children/library.js';
-import { LibraryClock } from '../children/library-clock.js';
+import { equip } from '../children/equip.js';
 import { ProcessTree } from '../children/process-tree.js';
-import { childNodeOptions } from '../node/kafkajs-defaults.js';
 import { type HttpServer, Incarnation, type Start } from './incarnation.js';
 import { scratchPath, sharedJanitor } from './janitor.js';
 import type { ClusterAccess, ClusterClient } from './process-host.js';
@@ -15,8 +12,6 @@ import type { SpawnOptions } from './types.js';
 
 const KEPT_STDOUT_CHARS = 16 * 1024 * 1024;
 const KEPT_OUTPUT_CHARS = 4000;
-/** With 'off' a child gets no library, and lives in real time. */
-const SWITCH = 'KAFKA_DOUBLE_CHILD_CLOCK';
 
 interface Command extends Omit<SpawnOptions, 'client'> {
   readonly command: string;
@@ -34,7 +29,6 @@ export class SpawnedProcess extends Incarnation<string> {
   private clock: ChildClock | undefined;
   private program: { args: readonly string[]; env: NodeJS.ProcessEnv } = { args: [], env: {} };
   private hasLeftClock = false;
-  private announcedDials = 0;
   private tellsPorts = true;
   private stdout = '';
   private stderr = '';
@@ -89,8 +83,18 @@ export class SpawnedProcess extends Incarnation<string> {
   }
 
   override dialledOverTcp(): void {
-    // The library asks the way before each connection, so one that comes unannounced is from a program without it.
-    if (this.announcedDials-- <= 0) this.leaveClock();
+    if (!this.clock?.isClientOnClock()) this.leaveClock();
+  }
+
+  override lengthOfPoll(delayMs: number): number {
+    const since = this.host.clock.now();
+    return this.clock && !this.hasLeftClock
+      ? this.clock.alarm.timeOf([{ since, dueAt: since + delayMs }]) - since
+      : delayMs;
+  }
+
+  isRelayed(port: number): boolean {
+    return this.network?.listensOn(port) === true;
   }
 
   leaveClock(): void {
@@ -103,7 +107,7 @@ export class SpawnedProcess extends Incarnation<string> {
 
   protected override async prepare(view: ClusterClient): Promise<ClusterAccess> {
     const { host } = this;
-    const { args, env = {}, isListenedOn } = this.command;
+    const { command, args, env = {}, isListenedOn } = this.command;
     const access = await this.openAccess(view);
     const files = scratchPath();
     const network = new ChildNetwork(
@@ -113,22 +117,17 @@ export class SpawnedProcess extends Incarnation<string> {
         isLocal: ({ host, port }) => isLoopback(host) && isListenedOn(port),
         failTest: host.fail,
         passPoint: (name) => this.passPoint(name),
-        foundClient: () => {
-          this.announcedDials++;
-          this.clock?.foundClient();
-        },
+        foundClient: () => this.clock?.foundClient(),
       },
       files,
     );
     this.network = network;
-    const isWanted = (env[SWITCH] ?? process.env[SWITCH]) !== 'off';
-    const [library, given] = await Promise.all([isWanted && preloadLibrary(), network.open(args, env)]);
-    this.tellsPorts = Boolean(library);
-    if (library && host.movesOwnTime) this.clock = new LibraryClock(this, host, `${files}.time`);
-    const variables: NodeJS.ProcessEnv = { ...process.env, ...access.settings().env, ...given.env, ...this.clock?.env };
-    const LD_PRELOAD = [variables.LD_PRELOAD, library].filter(Boolean).join(' ') || undefined;
-    const NODE_OPTIONS = childNodeOptions(variables, dirname(files));
-    this.program = { args: given.args, env: { ...variables, LD_PRELOAD, NODE_OPTIONS } };
+    const given = await network.open(args, env);
+    const variables = { ...process.env, ...access.settings().env, ...given.env };
+    const equipment = await equip({ command, env: variables, path: files }, this, host);
+    this.clock = equipment.clock;
+    this.tellsPorts = equipment.hasLibrary;
+    this.program = { args: given.args, env: equipment.env };
     if (!this.isAlive) this.cleanUp();
     return access;
   }

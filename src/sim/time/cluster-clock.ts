@@ -83,7 +83,14 @@ export class ClusterClock extends Scheduler {
 
   override deadline(options: DeadlineOptions, fire: () => void): Timer {
     if (!this.skips || this.isStopped) return this.after(options.delayMs, fire);
-    const deadline: Deadline = new Deadline(options, this.lanes, fire, () => this.deadlines.delete(deadline));
+    const [poller] = options.kind === 'poll' ? options.owners() : [];
+    const delayMs = poller?.lengthOfPoll?.(options.delayMs) ?? options.delayMs;
+    const deadline: Deadline = new Deadline(
+      delayMs === options.delayMs ? options : { ...options, delayMs },
+      this.lanes,
+      fire,
+      () => this.deadlines.delete(deadline),
+    );
     this.deadlines.add(deadline);
     deadline.place(this.mover);
     return deadline;

@@ -5,6 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { preloadLibrary } from '../../../src/sim/children/library.js';
 import { wakeTime } from '../../../src/sim/children/slack.js';
 import { cluster } from '../../api/support/cluster.js';
+import { LATE_WRITER } from './support.mjs';
+import '../../../matchers/runners/vitest.mjs';
 import { project } from '../loader/support.mjs';
 
 const NOW = Date.UTC(2031, 0, 1);
@@ -131,6 +133,12 @@ print('slept')`;
     expect(await python(kafka, program).result()).toBe('alarm\nslept\n');
   });
 
+  test("has a matcher wait for Node's long timer behind its short ones", async () => {
+    const kafka = await cluster({ topics: { invoices: {} } });
+    node(kafka, LATE_WRITER);
+    await expect(expect(kafka.topic('invoices')).toHaveRecords([])).rejects.toThrow('not after the system had run on');
+  });
+
   test('leaves no descriptor behind', async () => {
     const kafka = await cluster();
     const start = async () => {
@@ -154,7 +162,8 @@ test('with the clock off, a child reads the real time', async () => {
 
 test.for([
   ['just after a change', { since: 50, dueAt: 53 }, false, 53],
-  ['that is short, at rest', { since: 60_001, dueAt: 60_002 }, false, 60_125],
+  ['that is short, at rest', { since: 10_001, dueAt: 10_002 }, false, 10_125],
+  ['that is short, after minutes of rest', { since: 300_001, dueAt: 300_002 }, false, 302_000],
   ['that is short, with records in hand', { since: 60_001, dueAt: 60_002 }, true, 60_025],
   ['that is long', { since: 60_001, dueAt: 70_001 }, true, 70_500],
 ])("a child's timer %s", ([, wait, hasWork, expected]) => {
