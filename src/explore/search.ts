@@ -108,6 +108,9 @@ export class Search {
       coverage.warn(`Two undisturbed runs differed: ${difference}.`);
       coverage.chances.add('it does not do the same twice');
     }
+    const unpaused =
+      plan.kinds.includes('pause') && second.points.find((one) => !one.canPause && one.step.type !== 'input');
+    if (unpaused) coverage.warn(`${unpaused.process} was not paused, since Windows has no SIGSTOP.`);
     if (second.unexplored)
       coverage.warn(
         `${second.unexplored} keeps coming with other values. From its tenth time on it was taken for a poll.`,

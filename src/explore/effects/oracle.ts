@@ -10,6 +10,8 @@ import { StartUpWrites } from './start-up.js';
 /** How long an effect may be late, as one is that waits for a lease to end. It is looked for after each. */
 const PATIENCE_MS = [30_000, 90_000, 240_000, 600_000];
 const REAL_PATIENCE_MS = [1000, 4000, 10_000];
+/** In real time, only for an app that keeps calling its servers, as one does that polls for such a lease. */
+const POLLING_PATIENCE_MS = [30_000, 30_000, 60_000, 180_000];
 /** A varied run goes on for so much longer, so that what comes with time alone shows. */
 const LINGER_MS = 200_000;
 
@@ -24,6 +26,7 @@ export interface OracleRequest extends Expectation {
 /** Judges one run by its effects. */
 export class Oracle {
   private readonly observer: Observer;
+  private calls = 0;
 
   constructor(
     kafka: Kafka,
@@ -34,6 +37,7 @@ export class Oracle {
   ) {
     const isFirst = !request.baseline && !request.variation;
     this.observer = new Observer(kafka, control, isFirst ? new StartUpWrites(control, isSlow) : undefined);
+    control.runtime.history.onRecord(({ type }) => void (this.calls += Number(type === 'call')));
     if (request.variation) this.skipIdsAtWrites(request.variation);
   }
 
@@ -46,19 +50,31 @@ export class Oracle {
     let seen = await observer.observe();
     if (!baseline) return seen;
     let differences = differencesOf(seen, baseline, request);
-    for (const ms of this.isSlow() ? REAL_PATIENCE_MS : PATIENCE_MS) {
+    for (const ms of this.patience()) {
       // Of a topic and an HTTP server nothing is ever taken back.
       const mayMend = differences.every(
         ({ kind, sink }) => kind === 'lost' || kind === 'stale' || STORES.includes(sink.kind),
       );
       if (differences.length === 0 || !mayMend || runtime.runningProcesses().length === 0) break;
-      await runtime.waits.sleep(ms);
+      await (this.isSlow() ? runtime.waits.runOn({ quiet: ms }) : runtime.waits.sleep(ms));
       seen = await observer.observe();
       differences = differencesOf(seen, baseline, request);
     }
     if (differences.length === 0) return undefined;
     runtime.mismatch = mismatchOf(differences);
     throw new EffectsError(differences, seen, baseline, runtime.describePast());
+  }
+
+  private *patience(): Generator<number> {
+    if (!this.isSlow()) return yield* PATIENCE_MS;
+    yield* REAL_PATIENCE_MS.slice(0, -1);
+    let calls = this.calls;
+    yield* REAL_PATIENCE_MS.slice(-1);
+    for (const ms of POLLING_PATIENCE_MS) {
+      if (this.calls === calls) return;
+      calls = this.calls;
+      yield ms;
+    }
   }
 
   /** At the app's writes, since it may make its tables itself, and the scenario may count on the ids of its own rows. */

@@ -15,7 +15,7 @@ export function inputPoint(topic: string, occurrence: number, record: EncodedRec
   return {
     ...where,
     ...{ phase: 'at', occurrence, previous: undefined, pending: [], time: undefined, errors: [], variants: [] },
-    ...{ group: undefined, hasCommitted: false, mayHandleSigterm: false },
+    ...{ group: undefined, hasCommitted: false, mayHandleSigterm: false, canPause: false },
     step: {
       ...where,
       ...{ occurrence, label, shape: label, type: 'input', path: undefined, place: undefined },

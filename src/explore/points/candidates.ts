@@ -37,7 +37,7 @@ export function candidatesAt(points: readonly SeenPoint[], menu: Menu): Candidat
   );
 }
 
-function fits(kind: FaultKind, { phase, name, step, group, carried }: SeenPoint): boolean {
+function fits(kind: FaultKind, { phase, name, step, group, carried, canPause }: SeenPoint): boolean {
   const { type, isFragile, expectsAnswer } = step;
   if (!phasesOf(kind, type === 'call').includes(phase)) return false;
   if ((type === 'input') !== INPUT_FAULTS.some((one) => one === kind)) return false;
@@ -45,6 +45,7 @@ function fits(kind: FaultKind, { phase, name, step, group, carried }: SeenPoint)
     return isFirstContact(step) && phase === 'before' && (kind === 'error' || kind === 'outage');
   if (isFragile) return kind === 'crash' || kind === 'error';
   if (kind === 'broker-crash' || kind === 'broker-silence') return type !== 'call';
+  if (kind === 'pause') return canPause;
   if (kind === 'lost-response') return expectsAnswer;
   // A member that is joining or syncing is in a rebalance already.
   if (kind === 'rebalance')

@@ -120,6 +120,7 @@ export class PointFinder {
       group: membership?.groupId,
       hasCommitted,
       mayHandleSigterm: start?.mayHandleSigterm !== false,
+      canPause: start?.canPause !== false,
     };
   }
 

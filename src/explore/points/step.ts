@@ -50,6 +50,7 @@ export interface SeenPoint extends Point {
   readonly group: string | undefined;
   readonly hasCommitted: boolean;
   readonly mayHandleSigterm: boolean;
+  readonly canPause: boolean;
 }
 
 export function isCommit({ name }: Step): boolean {

@@ -114,6 +114,10 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
     return true;
   }
 
+  get canPause(): boolean {
+    return true;
+  }
+
   protected get leavesThreadsBehind(): boolean {
     return false;
   }

@@ -78,6 +78,10 @@ export class SpawnedProcess extends Incarnation<string> {
     return this.tree?.takesSignals !== false;
   }
 
+  override get canPause(): boolean {
+    return this.tree?.takesSignals !== false;
+  }
+
   describe(): string {
     return this.livesInRealTime ? 'is running (in real time)' : 'is running';
   }
