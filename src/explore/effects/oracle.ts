@@ -37,7 +37,7 @@ export class Oracle {
   ) {
     const isFirst = !request.baseline && !request.variation;
     this.observer = new Observer(kafka, control, isFirst ? new StartUpWrites(control, isSlow) : undefined);
-    control.runtime.history.onRecord(({ type }) => void (this.calls += Number(type === 'call')));
+    control.runtime.history.onRecord(({ type }) => type === 'call' && this.calls++);
     if (request.variation) this.skipIdsAtWrites(request.variation);
   }
 
