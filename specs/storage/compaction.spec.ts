@@ -10,7 +10,7 @@ import { MINUTE_MS, RawLog } from '../support/storage.js';
 import { testOnOwnCluster } from '../support/test.js';
 import { RawProducer, READ_COMMITTED } from '../support/transactions.js';
 
-const test = testOnOwnCluster({
+const onOwnCluster = testOnOwnCluster({
   brokers: 2,
   config: {
     'log.cleaner.backoff.ms': 50,
@@ -34,9 +34,11 @@ const test = testOnOwnCluster({
   ],
   newLog: ({ kafka, raw, name }, use) => use((config) => RawLog.create({ kafka, raw, name }, config)),
 });
+// Each extended `test` has fixtures of its own for the file, so all specs here use one.
+const test = withQueue(onOwnCluster);
 
 // It comes first since it takes longest on real Kafka.
-withQueue(test).concurrent('a share group moves its start over a gap', async ({ newQueue, raw, kafka }) => {
+test.concurrent('a share group moves its start over a gap', async ({ newQueue, raw, kafka }) => {
   const config = { 'cleanup.policy': 'compact', 'min.cleanable.dirty.ratio': 0, 'segment.ms': MINUTE_MS };
   const queue = await newQueue(FROM_THE_START, { config });
   const now = kafka.clock.now();
