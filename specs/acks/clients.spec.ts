@@ -4,7 +4,7 @@ import { Errors } from '../support/raw-client.js';
 import { sendOnce } from '../support/replication.js';
 import { test } from '../support/test.js';
 
-describe.concurrent.for(clients)('$library', (client) => {
+describe.for(clients)('$library', (client) => {
   test.for([0, 1, -1])('gets a record to every replica with acks=%i', async (acks, { kafka, name }) => {
     const topic = await kafka.createTopic(name('orders'), { replicas: 3 });
     expect(await sendOnce(kafka, client, { topic: topic.name, value: 'a', acks })).toBe('sent');

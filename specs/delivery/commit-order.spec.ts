@@ -4,7 +4,7 @@ import { clients } from '../support/clients.js';
 import { runThroughCrash, topicWith, worker } from '../support/delivery.js';
 import { test } from '../support/test.js';
 
-describe.concurrent.for(clients)('$library', (client) => {
+describe.for(clients)('$library', { concurrent: true }, (client) => {
   test('a crash between a side effect and its commit applies that record twice', async ({ kafka, name }) => {
     const orders = await topicWith(kafka, name('orders'), ['a', 'b', 'c', 'd']);
     const applied = [];

@@ -22,7 +22,7 @@ async function copier(client, kafka, name, keys, finish) {
   return { orders, invoices, group, app };
 }
 
-describe.concurrent.for(clients)('$library', (client) => {
+describe.for(clients)('$library', { concurrent: true }, (client) => {
   test('a transaction that holds its offsets delivers each record once through a crash', async ({ kafka, name }) => {
     const keys = ['a', 'b', 'c', 'd', 'e'];
     const { orders, invoices, group, app } = await copier(client, kafka, name, keys, async (last) => {

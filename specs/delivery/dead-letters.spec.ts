@@ -24,7 +24,7 @@ async function setUp(kafka, name) {
   };
 }
 
-describe.concurrent.for(clients)('$library', (client) => {
+describe.for(clients)('$library', { concurrent: true }, (client) => {
   test('a poison record is lost in a crash between its commit and its dead letter', async ({ kafka, name }) => {
     const { orders, deadLetters, group, applied, handle, settings } = await setUp(kafka, name);
     const app = worker(client, settings, async (record) => {

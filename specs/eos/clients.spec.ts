@@ -5,7 +5,7 @@ import { test } from '../support/test.js';
 
 const messages = (...values) => values.map((value) => ({ value }));
 
-describe.concurrent.for(clients)('$library', (client) => {
+describe.for(clients)('$library', (client) => {
   const transactional = (brokers, transactionalId, settings = {}) =>
     client.producer(brokers, { transactionalId, idempotent: true, maxInFlightRequests: 1, ...settings });
 

@@ -5,7 +5,7 @@ import { fetch, lasting, protocols, RawProducer, V2 } from '../support/transacti
 const COMMIT = true;
 const ABORT = false;
 
-describe.concurrent.for(protocols)('EndTxn, $protocol', (protocol) => {
+describe.for(protocols)('EndTxn, $protocol', (protocol) => {
   test('writes a marker to every partition of the transaction', async ({ kafka, raw, name }) => {
     const topic = await kafka.createTopic(name('orders'), { partitions: 3 });
     const producer = await RawProducer.start(raw, name('tx'), { protocol });

@@ -47,7 +47,7 @@ describe.concurrent('a replaced producer', () => {
   );
 });
 
-describe.concurrent.for(protocols)('$protocol', (protocol) => {
+describe.for(protocols)('$protocol', (protocol) => {
   test('an epoch from the future is fenced too', async ({ kafka, raw, name }) => {
     const topic = await kafka.createTopic(name('orders'));
     const producer = await RawProducer.start(raw, name('tx'), { protocol });

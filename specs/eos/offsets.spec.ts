@@ -11,7 +11,7 @@ async function commitPlainly(raw, groupId, topic, offset) {
   expect(response.topics[0].partitions[0].errorCode).toBe(0);
 }
 
-describe.concurrent.for(protocols)('offsets in a transaction, $protocol', (protocol) => {
+describe.for(protocols)('offsets in a transaction, $protocol', (protocol) => {
   test('are pending until it commits: hidden, and unstable to whoever asks for stable ones', async ({
     kafka,
     raw,

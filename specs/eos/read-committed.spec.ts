@@ -14,7 +14,7 @@ import {
 const LATEST = -1;
 const MAX_TIMESTAMP = -3;
 
-describe.concurrent.for(protocols)('read_committed, $protocol', (protocol) => {
+describe.for(protocols)('read_committed, $protocol', (protocol) => {
   test('stops at the oldest open transaction, whoever wrote what follows', async ({ kafka, raw, name }) => {
     const topic = await kafka.createTopic(name('orders'));
     const older = await RawProducer.start(raw, name('older'), { protocol });

@@ -4,7 +4,7 @@ import { protocols, RawProducer, stateRecords } from '../support/transactions.js
 
 const STATUS = { Empty: 0, Ongoing: 1, PrepareCommit: 2, PrepareAbort: 3, CompleteCommit: 4, CompleteAbort: 5 };
 
-describe.concurrent.for(protocols)('__transaction_state, $protocol', (protocol) => {
+describe.for(protocols)('__transaction_state, $protocol', (protocol) => {
   const clientTransactionVersion = 2 * protocol.epochsPerTransaction;
 
   test('gets a record for each change of a transaction, and none for a partition added twice', async ({

@@ -7,7 +7,7 @@ import { test } from '../support/test.js';
 
 const idempotence = [{ idempotent: false }, { idempotent: true }];
 
-describe.concurrent.for(clients)('$library, when a Produce response is lost with its connection', (client) => {
+describe.for(clients)('$library, when a Produce response is lost with its connection', (client) => {
   test.for(idempotence)('idempotent: $idempotent', async ({ idempotent }, { kafka, name }) => {
     const topic = await kafka.createTopic(name('orders'));
     kafka.onResponse('Produce').disconnect();

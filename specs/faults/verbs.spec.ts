@@ -9,7 +9,7 @@ const phases = [
   { on: 'onResponse', written: ['a'] },
 ];
 
-describe.concurrent.for(phases)('$on', ({ on, written }) => {
+describe.for(phases)('$on', ({ on, written }) => {
   test('fail answers with the error, once', async ({ kafka, name, raw }) => {
     const { topic, produce } = await topicOnOneBroker({ kafka, name, raw });
     const rule = kafka[on]('Produce').fail('NOT_ENOUGH_REPLICAS');

@@ -13,7 +13,7 @@ function consume(kafka, client, group, topic, seen = []) {
 
 const memberIds = async (group) => (await group.describe()).members.map(({ id }) => id);
 
-describe.concurrent.for(clients)('a group of $library', (client) => {
+describe.for(clients)('a group of $library', (client) => {
   test('misses nothing that is appended once it is ready, though it starts at the end', async ({ kafka, name }) => {
     const topic = await kafka.createTopic(name('orders'), { partitions: 3 });
     const [group, seen] = [kafka.group(name('billing')), []];

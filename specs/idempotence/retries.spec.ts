@@ -17,7 +17,7 @@ async function produce({ kafka, name }, client, settings, sends) {
   return (await topic.records()).map(({ value }) => value);
 }
 
-describe.concurrent.for(clients)('$library, when a Produce response is lost,', (client) => {
+describe.for(clients)('$library, when a Produce response is lost,', (client) => {
   const loseOneResponse = (kafka) => async (send, match) => {
     kafka.onResponse('Produce', match).disconnect();
     await send('a');

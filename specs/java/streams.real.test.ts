@@ -33,7 +33,7 @@ const pairsOf = async (topic, options) =>
   (await topic.records(options)).map(({ key, value }) => `${key} ${value}`).sort();
 
 // The specs mostly wait for the sessions and transactions of the dead to time out, so all run side by side.
-describe.concurrent.for(['double', 'real'])('Kafka Streams on the target %s', (target) => {
+describe.for(['double', 'real'])('Kafka Streams on the target %s', (target) => {
   let kafka;
   beforeAll(async () => {
     kafka = await startKafka({ target, config, topics });

@@ -41,7 +41,7 @@ const targets = {
   },
 };
 
-describe.concurrent.for(Object.keys(targets))("Kafka's tools against %s", (target) => {
+describe.for(Object.keys(targets))("Kafka's tools against %s", (target) => {
   let cluster;
   let toolbox;
   beforeAll(async () => {

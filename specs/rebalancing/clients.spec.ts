@@ -3,7 +3,7 @@ import { clients, confluentClient } from '../support/clients.js';
 import { BRISK, notingRevoked, oneEach, PATIENT, setUpConsumers, sizes } from '../support/consumer-apps.js';
 import { test } from '../support/test.js';
 
-describe.concurrent.for(clients)('$library in a classic group', (client) => {
+describe.for(clients)('$library in a classic group', (client) => {
   test('of seven consumers of six partitions, one is idle', async ({ kafka, name }) => {
     const { topic, start, shares } = await setUpConsumers({ kafka, name }, client, 6);
     const consumers = Array.from({ length: 7 }, () => start());

@@ -38,7 +38,7 @@ function produce(kafka, client, { topic }, settings, options) {
 
 const storedAs = async (partition) => [...new Set((await partition.batches()).map((batch) => batch.compression))];
 
-describe.concurrent.for(COMPRESSIONS)('%s', (compression) => {
+describe.for(COMPRESSIONS)('%s', (compression) => {
   test("from Confluent's client is stored as it came, and read back", async ({ kafka, raw, name }) => {
     const partition = await RawPartition.create({ kafka, raw, name });
     await produce(kafka, confluentClient, partition, { compression });

@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { clients } from '../support/clients.js';
 import { test } from '../support/test.js';
 
-describe.concurrent.for(clients)('$library', (client) => {
+describe.for(clients)('$library', (client) => {
   test('produces and consumes on through a change of leader', async ({ kafka, name }) => {
     const topic = await kafka.createTopic(name('orders'), { replicas: [[1, 2, 3]] });
     const consumed = [];

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import kafkajs from 'kafkajs';
 
 const require = createRequire(import.meta.url);
+const CONCURRENT_TRANSACTIONS = 51;
 
 // By default kafkajs gives a broker one second to answer its first request, which a busy one misses.
 const kafkajsKafka = (brokers) =>
@@ -37,9 +38,17 @@ function confluentKafka(brokers) {
 export const confluentClient = {
   library: 'confluent',
   async producer(brokers, { native, ...settings } = {}) {
-    const producer = confluentKafka(brokers).producer({ kafkaJS: settings, ...native });
-    await producer.connect();
-    return producer;
+    for (;;) {
+      const producer = confluentKafka(brokers).producer({ kafkaJS: settings, ...native });
+      try {
+        await producer.connect();
+        return producer;
+      } catch (error) {
+        // It gives the coordinator five seconds to abort a predecessor's transaction, which a busy one misses.
+        if (error.code !== CONCURRENT_TRANSACTIONS) throw error;
+        await producer.disconnect();
+      }
+    }
   },
   async consumer(brokers, { topics, fromBeginning = true, native, ...settings }) {
     const consumer = confluentKafka(brokers).consumer({ kafkaJS: { fromBeginning, ...settings }, ...native });

@@ -12,7 +12,7 @@ const codeOf = (promise) =>
     (error) => error.cause?.code ?? error.code,
   );
 
-describe.concurrent.for(libraries)('$library under ACLs', ({ library, open }) => {
+describe.for(libraries)('$library under ACLs', ({ library, open }) => {
   const runAs = (kafka, user, app) =>
     kafka.run(({ clientSettings }) => app(open(clientSettings({ user: user.name })))).result();
 

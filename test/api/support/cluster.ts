@@ -3,9 +3,9 @@ import { onTestFinished } from 'vitest';
 import { startCluster } from '../../../src/api/start-kafka.js';
 
 /** A cluster that ends with the test, whatever state the test leaves it in. */
-export async function cluster(options = {}) {
+export async function cluster(options = {}, whenFinished = onTestFinished) {
   const { kafka, abandon } = await startCluster(options, {});
-  onTestFinished(abandon);
+  whenFinished(abandon);
   return kafka;
 }
 

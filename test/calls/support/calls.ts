@@ -12,7 +12,7 @@ export function callsIn(kafka, process) {
 }
 
 /** A port that leads to `port`, and hands each answer over a byte at a time. */
-export function byteByByte(port) {
+export function byteByByte(port, whenFinished) {
   const proxy = createServer({ noDelay: true, allowHalfOpen: true }, async (client) => {
     const server = connect({ port, host: '127.0.0.1', noDelay: true });
     client.on('error', () => server.destroy()).pipe(server);
@@ -29,7 +29,7 @@ export function byteByByte(port) {
     }
     client.end();
   });
-  return listening(proxy);
+  return listening(proxy, whenFinished);
 }
 
 /** What a promise comes to, as a value. */
