@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { OwnWorkersFirst, sharedWorkers } from './scripts/vitest/shared-workers.mjs';
 
 const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -22,11 +23,13 @@ export default defineConfig({
   test: {
     experimental,
     maxWorkers: onRealKafka ? 3 : 2,
+    sequence: { sequencer: OwnWorkersFirst },
     projects: [
       {
         resolve: { alias },
         test: {
           experimental,
+          ...sharedWorkers,
           name: 'unit',
           include: ['{test,matchers,scripts}/**/*.test.{ts,mts,mjs}', 'specs/{differential,registry}/*.test.ts'],
           exclude: ['**/*.real.test.*'],
@@ -38,10 +41,12 @@ export default defineConfig({
         resolve: { alias },
         test: {
           experimental,
+          ...sharedWorkers,
           name: 'specs',
           include: ['specs/**/*.spec.ts'],
           exclude: ['**/node_modules/**'],
           globalSetup: ['specs/support/global-setup.ts'],
+          setupFiles: ['specs/support/follow-tests.ts'],
           env,
           maxConcurrency: 8,
           testTimeout: 240_000,
