@@ -9,7 +9,6 @@ const NOT_THIS_MACHINE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EINVAL', 'ENOTFOUND'
 /** A listening socket, on loopback unless it is told otherwise. */
 export class TcpListener {
   private readonly sockets = new Set<Socket>();
-  private isUsed = false;
   private pastTraffic = 0;
 
   private constructor(private readonly server: Server) {}
@@ -57,14 +56,10 @@ export class TcpListener {
   }
 
   /**
-   * Closes, but keeps the port taken if a client has been here. The threads of a crashed native client go on dialling
-   * it, and must not reach the next cluster that would get it.
+   * Closes, but keeps the port taken. The threads of a crashed native client go on dialling every broker that they
+   * know of, and must not reach the next cluster that would get it.
    */
   retire(): void {
-    if (!this.isUsed) {
-      this.close();
-      return;
-    }
     for (const socket of this.sockets) socket.destroy();
     this.server.removeAllListeners('connection');
     this.server.on('connection', (socket) => socket.destroy());
@@ -72,7 +67,6 @@ export class TcpListener {
   }
 
   private track(socket: Socket): void {
-    this.isUsed = true;
     this.sockets.add(socket);
     // 'close' follows an error, and says all that matters.
     socket.on('error', () => {});
