@@ -18,5 +18,6 @@ while True:
     producer.begin_transaction()
     producer.produce("invoices", key=order.key(), value=order.value())
     position = TopicPartition(order.topic(), order.partition(), order.offset() + 1)
-    producer.send_offsets_to_transaction([position], consumer.consumer_group_metadata())
+    # Without a timeout, this can wait for ever after a lost connection.
+    producer.send_offsets_to_transaction([position], consumer.consumer_group_metadata(), 30)
     producer.commit_transaction()

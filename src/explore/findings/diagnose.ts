@@ -35,8 +35,10 @@ export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undef
   }
   if (stall && (!mismatch || mismatch.lost.length > 0)) {
     // A handler that keeps calling and heartbeating looks, to the broker, like a pause.
-    const pattern = input ?? (stall.kind === 'paused' && evidence.keepsCalling ? 'hung' : STALL_PATTERNS[stall.kind]);
-    const isInLibrary = stall.kind === 'stopped' && !input && fault?.kind !== 'stop' && point?.step.type !== 'call';
+    const known = stall.kind === 'paused' && evidence.keepsCalling ? 'hung' : STALL_PATTERNS[stall.kind];
+    // A client with threads of its own leaves its group when the app hangs, so that says nothing against the client.
+    const pattern = input ?? (known === 'consumer-stopped' && point?.carried ? 'not-polling' : known);
+    const isInLibrary = pattern === 'consumer-stopped' && fault?.kind !== 'stop' && point?.step.type !== 'call';
     const symptom = `${printable(stall.process)} stalls for good (it ${stall.description})`;
     return { symptom, pattern, isInLibrary, cause: [pattern ?? 'stuck'] };
   }

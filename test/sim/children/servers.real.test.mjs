@@ -13,7 +13,10 @@ const CLAIM_THEN_INSERT = `(async () => {
 
 describe.for(['on', 'off'])('with the clock %s', (clock) => {
   async function start(kafka, program) {
-    const [database, redis] = [await kafka.postgres({ schema: 'CREATE TABLE invoices (id text)' }), await kafka.redis()];
+    const [database, redis] = [
+      await kafka.postgres({ schema: 'CREATE TABLE invoices (id text)' }),
+      await kafka.redis(),
+    ];
     const env = { DATABASE_URL: database.url, REDIS_URL: redis.url, KAFKA_DOUBLE_CHILD_CLOCK: clock };
     return { database, app: kafka.spawn(process.execPath, ['-e', program], { name: 'billing', env }) };
   }
