@@ -6,6 +6,7 @@ import type { Mismatch } from '../api/runtime.js';
 import { type StartedCluster, startCluster } from '../api/start-kafka.js';
 import { UnsupportedOnTargetError } from '../base/errors.js';
 import { traceCallSites } from '../sim/node/call-sites.js';
+import { EffectsError } from './effects/differences.js';
 import type { Observation } from './effects/effect.js';
 import { Oracle, type OracleRequest } from './effects/oracle.js';
 import { FaultInjector } from './faults/injector.js';
@@ -164,7 +165,10 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
     addOutput(error, cluster.describeOutput());
     const looping = error instanceof CrashLoopError ? error.process : undefined;
     // Only a wait that has run out shows that a consumer which is behind is not merely at work.
-    const hasWaited = error instanceof StuckConsumerError || /^Gave up after /m.test(Object(error).message);
+    const hasWaited =
+      error instanceof StuckConsumerError ||
+      error instanceof EffectsError ||
+      /^Gave up after /m.test(Object(error).message);
     const stalls = stall || looping ? [] : await recovery.liveness.stalls().catch(() => []);
     stall ??= stalls.find((one) => recovery.counts(one) && hasWaited);
     const isTheError = runtime.mismatch && String(Object(error).message).includes(runtime.mismatch.claim);

@@ -19,7 +19,10 @@ await consumer.run({
       const transaction = await producer.transaction();
       await transaction.send({ topic: 'invoices', messages: [{ key: message.key, value: message.value }] });
       const partitions = [{ partition, offset: String(Number(message.offset) + 1) }];
+      // After a lost connection librdkafka may never return from this, and process.exit would wait for it.
+      const watchdog = setTimeout(() => process.kill(process.pid, 'SIGKILL'), 20_000);
       await transaction.sendOffsets({ consumer, topics: [{ topic, partitions }] });
+      clearTimeout(watchdog);
       await transaction.commit();
     } catch (error) {
       // The next start aborts the transaction, and goes on from what was committed.

@@ -1,6 +1,7 @@
 """Writes one invoice for each order, in a transaction."""
 
 import os
+import threading
 
 from confluent_kafka import Consumer, Producer, TopicPartition
 
@@ -18,6 +19,9 @@ while True:
     producer.begin_transaction()
     producer.produce("invoices", key=order.key(), value=order.value())
     position = TopicPartition(order.topic(), order.partition(), order.offset() + 1)
-    # Without a timeout, this can wait for ever after a lost connection.
-    producer.send_offsets_to_transaction([position], consumer.consumer_group_metadata(), 30)
+    # After a lost connection librdkafka may never return from this, whatever its timeout.
+    watchdog = threading.Timer(20, os._exit, [1])
+    watchdog.start()
+    producer.send_offsets_to_transaction([position], consumer.consumer_group_metadata())
+    watchdog.cancel()
     producer.commit_transaction()

@@ -7,6 +7,9 @@ import { isCommit, isEffect, type SeenPoint, type Step } from '../points/step.js
 import type { PlannedFault } from '../schedule.js';
 
 const LOOKS_LIKE_ERROR = /error|exception|fail|fatal|giv(e|ing) up|gave up|cannot|could not|unable|timed out/i;
+/** As kafkajs and librdkafka print them, the latter also as an object of several lines. */
+const CLIENTS_OWN_LOG =
+  /\[(Connection|BrokerPool)\]|\|FAIL\||^\s+fac: |\[thrd:[^\]]*\/|all broker connections are down/;
 const LONGEST_ERROR = 300;
 const RECENT_MS = 60_000;
 
@@ -127,7 +130,7 @@ export class Trace {
       const earlier = new Set(text.split('\n'));
       const lines = (start?.output ?? '').split('\n').filter((one) => !earlier.has(one) && LOOKS_LIKE_ERROR.test(one));
       // A client logs each refusal of Kafka's that it then retries.
-      const line = lines.find((one) => !/\[(Connection|BrokerPool)\]/.test(one));
+      const line = lines.find((one) => !CLIENTS_OWN_LOG.test(one));
       if (line) return `${name} logged: ${readable(line)}`;
     }
     return undefined;

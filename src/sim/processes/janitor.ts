@@ -16,8 +16,14 @@ const PROGRAM = `
   require('node:readline').createInterface({ input: process.stdin })
     .on('line', (line) => pids[line[0] === '+' ? 'add' : 'delete'](Number(line.slice(1))))
     .on('close', () => {
+      // This process may have died before it could tell of its last child. On Linux, a child's environment gives it away.
+      const fs = require('node:fs');
+      for (const name of process.platform === 'linux' ? fs.readdirSync('/proc') : []) try {
+        if (fs.readFileSync('/proc/' + name + '/environ', 'utf8').includes('KAFKA_DOUBLE_ROUTER=' + process.argv[1] + '/')) pids.add(Number(name));
+      } catch {}
+      pids.delete(NaN);
       for (const pid of pids) try { kill(pid); } catch {}
-      const remove = () => require('node:fs').promises.rm(process.argv[1], { recursive: true, force: true, maxRetries: 10 });
+      const remove = () => fs.promises.rm(process.argv[1], { recursive: true, force: true, maxRetries: 10 });
       // A process that was just killed may still finish a write.
       setTimeout(remove, pids.size > 0 ? 250 : 0);
     });
