@@ -32,10 +32,17 @@ export class Alarm {
     return waits.reduce((first, wait) => Math.min(first, wakeTime(wait, changedAt, hasWork)), Number.POSITIVE_INFINITY);
   }
 
+  /** For a child that something else has just woken. */
+  ringIfDue(): void {
+    if (!this.next || this.next.at > this.host.clock.now()) return;
+    this.set([]);
+    this.ring();
+  }
+
   set(waits: readonly Wait[]): void {
     const { clock, wake } = this.host;
     const at = this.timeOf(waits);
-    if (at === this.next?.at) return;
+    // Anew even for the same time, so that it comes after the answers that are due then, and `ringIfDue` can join them.
     this.next?.timer.cancel();
     const fire = () => {
       this.next = undefined;

@@ -123,8 +123,11 @@ export class LibraryClock implements ChildClock {
   }
 
   private get isAtWork(): boolean {
-    if (this.state === 'idle' && this.readMark() !== this.mark) this.stir();
-    return this.state !== 'idle';
+    if (this.state !== 'idle') return true;
+    if (this.readMark() === this.mark) return false;
+    this.stir();
+    this.alarm.ringIfDue();
+    return true;
   }
 
   private get hasStranger(): boolean {
