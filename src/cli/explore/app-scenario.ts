@@ -34,7 +34,8 @@ export async function prepare(app: AppSetup): Promise<WorkerScenario> {
     for (const [key, value] of Object.entries(app.env)) env[key] = fill(value);
     for (const { topic, records } of app.inputs) await kafka.topic(topic).append(records);
     for (let instance = 1; instance <= app.instances; instance++) {
-      const options = { name: app.instances > 1 ? `${app.name}-${instance}` : app.name, env };
+      const name = app.instances > 1 ? `${app.name}-${instance}` : app.name;
+      const options = { name, env: { HOSTNAME: name, ...env } };
       if ('file' in app.command) kafka.run(app.command.file, { ...options, args: app.args.map(fill) });
       else kafka.spawn(app.command.program, app.args.map(fill), options);
     }
