@@ -13,12 +13,15 @@ import { Findings } from './findings/findings.js';
 import { reportPage } from './findings/report-page.js';
 import { readOptions, type Settings } from './options.js';
 import { progressPrinter } from './progress.js';
-import { canAddFollowers, runOnce } from './run.js';
+import { canAddFollowers, type Run, runOnce } from './run.js';
 import { type Runner, Search } from './search.js';
 import { formatToken, parseToken, type Replay } from './token.js';
 import { type ExploreOptions, INPUT_FAULTS, type Report, type Scenario } from './types.js';
 import type { WorkerSetup } from './workers/messages.js';
 import { WorkerPool } from './workers/pool.js';
+
+/** For a token of a child's: how many runs are made, and how many of them may strike and pass. */
+const REPLAY_TRIES = { runs: 10, passes: 3 };
 
 /** What one call of `explore` works with. */
 interface Exploration {
@@ -109,7 +112,10 @@ function findingsOf(
 
 async function replayRun(exploration: Exploration, { schedule, exemptions, idSeed }: Replay): Promise<Result> {
   const hasInputPoints = schedule.some(({ kind }) => INPUT_FAULTS.some((one) => one === kind));
-  const run = await exploration.runner.run({ schedule, exemptions, idSeed, hasInputPoints, hasCallSites: true });
+  const attempt = () => exploration.runner.run({ schedule, exemptions, idSeed, hasInputPoints, hasCallSites: true });
+  const { run, runs } = await (schedule.some(({ content }) => content)
+    ? untilReproduced(attempt)
+    : { run: await attempt(), runs: 1 });
   const [missed] = run.missed;
   if (missed) {
     throw new KafkaDoubleError(
@@ -122,7 +128,18 @@ async function replayRun(exploration: Exploration, { schedule, exemptions, idSee
   if (run.chance) coverage.chances.add(run.chance);
   if (run.failure) findings.add(run, undefined);
   else coverage.warn('The replay did not reproduce a failure: its faults struck, and the scenario passed.');
-  return { runs: 1, coverage, findings };
+  return { runs, coverage, findings };
+}
+
+/** A token fixes the record, but not how a child's threads batch it, or which of them comes first. */
+async function untilReproduced(attempt: () => Promise<Run>): Promise<{ run: Run; runs: number }> {
+  const passed: Run[] = [];
+  for (let runs = 1; ; runs++) {
+    const run = await attempt();
+    if (run.missed.length === 0 && run.failure) return { run, runs };
+    if (run.missed.length === 0) passed.push(run);
+    if (runs === REPLAY_TRIES.runs || passed.length === REPLAY_TRIES.passes) return { run: passed[0] ?? run, runs };
+  }
 }
 
 async function search(exploration: Exploration, hasFollowers: boolean): Promise<Result> {

@@ -1,5 +1,6 @@
 import type { Address } from '../../base/address.js';
 import type { Owner } from '../../base/clock.js';
+import { isIdle } from '../../history/idle.js';
 import type { Link, TrafficObserver } from '../../history/traffic.js';
 import type { Arrival } from '../../kafka/cluster/security/listeners.js';
 import type { ApiName, Request, Response } from '../../kafka/protocol/apis.js';
@@ -195,16 +196,16 @@ export class ClientConnection implements Link, Owner, WireListener {
           }),
         );
       },
-      respond: (response) => this.answer(response && (() => announce(response))),
+      respond: (response) => this.answer(response && (() => announce(response)), () => isIdle(original, response)),
       disconnect: (reason) => this.cut(reason),
     };
   }
 
-  private answer(encode: (() => readonly Buffer[]) | undefined): void {
+  private answer(encode: (() => readonly Buffer[]) | undefined, isEmptyPoll?: () => boolean): void {
     if (this.isFinished) return;
     if (encode) {
       this.outbox.push(() => {
-        if (!(this.isCongested && this.isAbandoned)) this.isCongested = !this.setup.wire.write(encode());
+        if (!(this.isCongested && this.isAbandoned)) this.isCongested = !this.setup.wire.write(encode(), isEmptyPoll);
       });
     }
     this.isServing = false;

@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import { type Address, formatAddress, LOOPBACK } from '../../base/address.js';
 import type { Link, TrafficObserver } from '../../history/traffic.js';
 import { type Arrival, usesTls } from '../../kafka/cluster/security/listeners.js';
+import { DelayedWire, type Path } from '../../sim/net/delayed-wire.js';
 import type { Wire } from '../../sim/net/wire.js';
 import { realNow } from '../../sim/time/real-time.js';
 import { javaAddress } from '../net/java-address.js';
@@ -15,6 +16,8 @@ import { ClientConnection, type ClientProcess } from './client-connection.js';
 /** The process that a listener set belongs to. */
 export interface ListenerOwner extends ClientProcess {
   readonly isPaused: boolean;
+  /** Set for a child. */
+  readonly path?: Path | undefined;
   /** A connection came over TCP, so whatever opened it lives in real time. */
   dialledOverTcp(): void;
 }
@@ -194,7 +197,9 @@ export class ListenerSet {
     const admit = (socket: Socket, certificate?: Arrival['certificate']) => {
       const arrival = { clientHost, certificate, wallClock: realNow };
       // A native client's threads cannot be paused, so its connections are.
-      const connection = this.accept(endpoint, tcpWire(socket), arrival, () => this.owner?.isPaused === true);
+      const path = this.owner?.path;
+      const wire = path ? new DelayedWire(tcpWire(socket), path, () => socket.writableNeedDrain) : tcpWire(socket);
+      const connection = this.accept(endpoint, wire, arrival, () => this.owner?.isPaused === true);
       if (connection) reportTo(connection, socket, act);
       else if (socket === raw) raw.resetAndDestroy();
       else socket.destroy();

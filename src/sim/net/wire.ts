@@ -1,7 +1,7 @@
 /** The cluster's end of a socket, real or in memory. */
 export interface Wire {
   /** False once the client is behind with reading. The connection is then told when it has caught up. */
-  write(pieces: readonly Buffer[]): boolean;
+  write(pieces: readonly Buffer[], isIdle?: () => boolean): boolean;
   setReading(reading: boolean): void;
   /** Closes after what was written. */
   close(): void;

@@ -25,6 +25,10 @@ export class ClientView implements ClusterClient {
     return this.process.isPaused;
   }
 
+  get path(): ClusterClient['path'] {
+    return this.process.path;
+  }
+
   get status(): ProcessStatus {
     return this.process.status;
   }

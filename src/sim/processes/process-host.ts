@@ -5,6 +5,7 @@ import type { Happening } from '../../base/events/events.js';
 import type { Random } from '../../base/random.js';
 import type { ApiName } from '../../kafka/protocol/apis.js';
 import type { CallTap } from '../net/call-tap.js';
+import type { Path } from '../net/delayed-wire.js';
 import type { MemoryRoute } from '../net/memory-socket.js';
 import type { ClusterClock } from '../time/cluster-clock.js';
 import type { Holds, Release } from '../time/holds.js';
@@ -15,6 +16,8 @@ import type { ClientOptions, ClientSettings } from './client-settings.js';
 export interface ClusterClient extends Owner {
   readonly name: string;
   readonly isPaused: boolean;
+  /** Set for a child. */
+  readonly path?: Path | undefined;
   requested(api: ApiName): void;
   /** A connection came over TCP, so whatever opened it lives in real time. */
   dialledOverTcp(): void;

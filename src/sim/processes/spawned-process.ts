@@ -5,6 +5,7 @@ import type { ChildClock, ChildTimer } from '../children/child-clock.js';
 import { ChildNetwork } from '../children/child-network.js';
 import { equip } from '../children/equip.js';
 import { ProcessTree } from '../children/process-tree.js';
+import type { Path } from '../net/delayed-wire.js';
 import { type HttpServer, Incarnation, type Start } from './incarnation.js';
 import { scratchPath, sharedJanitor } from './janitor.js';
 import type { ClusterAccess, ClusterClient } from './process-host.js';
@@ -12,6 +13,11 @@ import type { SpawnOptions } from './types.js';
 
 const KEPT_STDOUT_CHARS = 16 * 1024 * 1024;
 const KEPT_OUTPUT_CHARS = 4000;
+
+const HINTS: Readonly<Record<string, string>> = {
+  ENOENT: ' Check the command and `cwd`. No shell runs it, so give arguments apart.',
+  EACCES: ' Make the file executable, or put its interpreter before it.',
+};
 
 interface Command extends Omit<SpawnOptions, 'client'> {
   readonly command: string;
@@ -42,6 +48,17 @@ export class SpawnedProcess extends Incarnation<string> {
 
   get livesInRealTime(): boolean {
     return !this.clock || this.hasLeftClock;
+  }
+
+  get path(): Path {
+    const isOnClock = () => this.isAlive && !this.livesInRealTime;
+    const label = { owner: this.name, kind: 'message' } as const;
+    return {
+      get isDelayed() {
+        return isOnClock();
+      },
+      afterRoundTrip: (deliver) => this.host.clock.afterRoundTrip(deliver, label),
+    };
   }
 
   get isDetached(): boolean {
@@ -160,8 +177,7 @@ export class SpawnedProcess extends Incarnation<string> {
       });
     }
     child.on('error', (cause: NodeJS.ErrnoException) => {
-      const hint =
-        cause.code === 'ENOENT' ? ' Check the command and `cwd`. No shell runs it, so give arguments apart.' : '';
+      const hint = HINTS[String(cause.code)] ?? '';
       const error = new KafkaDoubleError(`${this.name} could not be started: ${cause.message}.${hint}`, { cause });
       this.host.act(() => this.end({ change: 'threw', code: 127, error, reason: cause.message }));
     });
