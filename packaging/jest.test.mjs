@@ -27,6 +27,7 @@ describe.each([
 
   beforeAll(async () => {
     project = await Project.pinned(`jest-${version}`, 20);
+    project.addConfluentClient();
     project.write('jest.config.json', JSON.stringify({ ...CONFIG, cacheDirectory: project.path('cache') }));
     const result = await jest('--json', '--outputFile=report.json', 'jest.cases', 'jest-faked.cases');
     outcomes = readOutcomes(project, 'report.json', result);
@@ -44,7 +45,6 @@ describe.each([
   });
 
   test.concurrent('silences a crashed native client', async () => {
-    project.addConfluentClient();
     const { code, output } = await project.attempt(process.execPath, [
       'node_modules/jest/bin/jest.js',
       // This makes Jest use a worker, which it ends with a signal.
@@ -53,6 +53,12 @@ describe.each([
     ]);
     expect(output).toMatch(/Tests: +1 passed, 1 total/);
     expect(code).toBe(0);
+  });
+
+  test.concurrent("exits by itself after the crash of an entry file's native client", async () => {
+    const { code, output } = await jest('jest-child.cases');
+    expect(output).toMatch(/Tests: +1 passed, 1 total/);
+    expect([code, output.includes('did not exit')]).toEqual([0, false]);
   });
 
   test.concurrent('has types for the global expect', () =>

@@ -13,7 +13,7 @@
 // False for a program that keeps real time. Every replacement then calls libc's function as it is.
 bool follows_clock(void);
 int64_t now_ns(void);
-// For a timer that the kernel runs, which cannot be made to skip.
+// For what cannot be made to skip, such as a timer that the kernel runs.
 void ask_for_real_time(void);
 
 // A timed wait. Between these two the thread waits with no timeout, and the harness signals it once it is due.

@@ -1,5 +1,5 @@
 // Asks the harness where each name and each TCP connection leads. src/sim/children/router.ts answers.
-#include "preload.h"
+#include "clock.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>
@@ -54,8 +54,20 @@ static int read_address(int socket, const struct sockaddr *given, socklen_t size
   return ntohs(copy->v4.sin_port);
 }
 
+// The harness cannot tell when a server behind a Unix socket owes an answer. One among the child's own processes is watched.
+static int note_unix_server(int result, int socket, const struct sockaddr_un *address) {
+  int error = errno;
+  struct ucred peer = {0};
+  bool is_harness = !strncmp(address->sun_path, router.sun_path, strlen(router.sun_path));
+  bool has_peer = !result && !getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) && peer.uid != (uid_t)-1;
+  if (has_peer && !is_harness && (!peer.pid || getsid(peer.pid) != getsid(0)) && follows_clock()) ask_for_real_time();
+  errno = error;
+  return result;
+}
+
 REPLACE(int, connect, int socket, const struct sockaddr *given, socklen_t size) {
   REAL(connect);
+  if (given && given->sa_family == AF_UNIX) return note_unix_server(real(socket, given, size), socket, (void *)given);
   union address address;
   int port = read_address(socket, given, size, &address);
   if (port <= 0) return real(socket, given, size);

@@ -61,8 +61,8 @@ export interface Run {
   readonly stopped: readonly Exemption[];
   /** Why the same schedule might go another way next time. */
   readonly chance: string | undefined;
-  /** Whether the cluster or any client lived in real time. */
-  readonly hasRealTime: boolean;
+  /** False where something ran whose calls or ports may have gone unseen. */
+  readonly isAllSeen: boolean;
   /** A write that was no point, since it was taken for a poll. */
   readonly unexplored: string | undefined;
   /** The servers that processes called, but for those that the cluster provides. */
@@ -188,7 +188,7 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
   const isRead = ({ step }: SeenPoint) => step.type !== 'input' || runtime.readers.isRead(step.name);
   return {
     ...{ failure, observation, stopped, chance, missed: injector.missed, unexplored: injector.trace.unexplored },
-    hasRealTime: !runtime.isTimeSimulated || injector.trace.hasSeenRealTime,
+    isAllSeen: runtime.isTimeSimulated && !injector.trace.hasSeenRealTime && !injector.trace.hasSeenUnknownPorts,
     points: request.keepsPoints ? injector.points.filter(isRead) : [],
     evidence: failure || schedule.length === 0 ? evidence : { ...evidence, effects: [] },
     endpoints: [...injector.trace.endpoints].filter((address) => !control.isProvided(address)),

@@ -43,6 +43,8 @@ export class Trace {
   /** The servers that processes have called. */
   readonly endpoints = new Set<string>();
   hasSeenRealTime = false;
+  /** Whether a child ran whose ports and hard-coded servers are not known. */
+  hasSeenUnknownPorts = false;
   /** A write that was no point, since it was taken for a poll. */
   unexplored: string | undefined;
   private readonly effects: Step[] = [];
@@ -68,7 +70,7 @@ export class Trace {
     });
     history.onRecord((happening) => {
       if (happening.type === 'call') this.lastCallAt = control.runtime.now();
-      if (happening.type === 'process') this.processes.add(happening.process);
+      if (happening.type === 'process') this.noteProcess(happening.process);
       if (happening.type !== 'process' || this.struck.length === 0) return;
       const { change, process, reason } = happening;
       if (change === 'started' && this.earlierOutput.has(process)) this.since.wasRestarted = true;
@@ -121,6 +123,12 @@ export class Trace {
       keepsCalling,
       appError: (this.thrown ?? this.loggedError())?.slice(0, LONGEST_ERROR),
     };
+  }
+
+  private noteProcess(name: string): void {
+    this.processes.add(name);
+    const start = this.control.latestStart(name);
+    this.hasSeenUnknownPorts ||= start !== undefined && start.httpServers === undefined;
   }
 
   private loggedError(): string | undefined {

@@ -52,9 +52,9 @@ export class WorkerPool implements Runner {
     });
   }
 
-  /** Runs that share a server would spoil each other, and what a client in real time calls is not always seen. */
-  widen({ endpoints, hasRealTime }: Run, request: RunRequest): void {
-    const isSelfContained = endpoints.length === 0 && !hasRealTime;
+  /** Runs that share a server or a port would spoil each other. */
+  widen({ endpoints, isAllSeen }: Run, request: RunRequest): void {
+    const isSelfContained = endpoints.length === 0 && isAllSeen;
     const size = this.size ?? (isSelfContained ? Math.min(availableParallelism(), MOST_WORKERS) : 1);
     while (this.workers.size < size) {
       const worker = this.start();

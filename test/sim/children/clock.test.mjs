@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { preloadLibrary } from '../../../src/sim/children/library.js';
 import { wakeTime } from '../../../src/sim/children/slack.js';
 import { cluster } from '../../api/support/cluster.js';
@@ -131,6 +132,19 @@ signal.pause()
 time.sleep(0.05)
 print('slept')`;
     expect(await python(kafka, program).result()).toBe('alarm\nslept\n');
+  });
+
+  test("is not outrun while it waits at a server's Unix socket", async () => {
+    const path = join(project({}), 'socket');
+    const server = createServer((socket) => setTimeout(() => socket.end('late'), 200)).listen(path);
+    onTestFinished(() => void server.close());
+    const program = `
+import socket
+line = socket.socket(socket.AF_UNIX)
+line.settimeout(120)
+line.connect(${JSON.stringify(path)})
+print(line.recv(4).decode())`;
+    expect(await python(await cluster(), program).result()).toBe('late\n');
   });
 
   test("has a matcher wait for Node's long timer behind its short ones", async () => {
