@@ -195,7 +195,7 @@ export class ListenerSet {
     this.owner?.dialledOverTcp();
     const clientHost = `/${javaAddress(raw.remoteAddress ?? LOOPBACK)}`;
     const admit = (socket: Socket, certificate?: Arrival['certificate']) => {
-      const arrival = { clientHost, certificate, wallClock: realNow };
+      const arrival = { clientHost, certificate, ...(!this.owner?.path?.isDelayed && { wallClock: realNow }) };
       // A native client's threads cannot be paused, so its connections are.
       const path = this.owner?.path;
       const wire = path ? new DelayedWire(tcpWire(socket), path, () => socket.writableNeedDrain) : tcpWire(socket);

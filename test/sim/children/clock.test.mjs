@@ -153,6 +153,17 @@ print(line.recv(4).decode())`;
     await expect(expect(kafka.topic('invoices')).toHaveRecords([])).rejects.toThrow('not after the system had run on');
   });
 
+  test("has its token judged by the cluster's time", async () => {
+    const kafka = await cluster({ now: NOW, security: { mechanisms: ['OAUTHBEARER'] } });
+    const program = `
+      const encode = (json) => Buffer.from(JSON.stringify(json)).toString('base64url') + '.';
+      const iat = Math.floor(Date.now() / 1000);
+      const value = encode({ alg: 'none' }) + encode({ sub: 'ann', iat, exp: iat + 600 });
+      const sasl = { mechanism: 'oauthbearer', oauthBearerProvider: async () => ({ value }) };
+      new (require('kafkajs').Kafka)({ brokers: [process.env.KAFKA_BROKERS], sasl }).admin().connect().then(() => process.exit())`;
+    expect(await node(kafka, program).exited()).toBe(0);
+  });
+
   test('leaves no descriptor behind', async () => {
     const kafka = await cluster();
     const start = async () => {
