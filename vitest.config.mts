@@ -32,7 +32,7 @@ export default defineConfig({
           ...sharedWorkers,
           name: 'unit',
           include: ['{test,matchers,scripts}/**/*.test.{ts,mts,mjs}', 'specs/{differential,registry}/*.test.ts'],
-          exclude: ['**/*.real.test.*'],
+          exclude: ['**/*.real.test.*', '**/node_modules/**'],
           env: { ...env, KAFKA_DOUBLE_TARGET: 'double', KAFKA_DOUBLE_TIMELINES: 'off' },
           testTimeout: 120_000,
         },

@@ -1,55 +1,52 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryDirectory } from '../../test/targets/real/support/temporary-directory.js';
-import { violationsIn } from './rules.mjs';
 
-test.each([
-  ['src/kafka/cluster/a.ts', "import { b } from '../broker/b.js';", 'src/kafka/broker is above src/kafka/cluster'],
-  ['src/base/a.ts', "import type {\n  B,\n} from '../kafka/protocol/b.js';", 'src/kafka/protocol is above src/base'],
-  ['src/sim/a.ts', "export * from '../intercept/b.js';", 'src/intercept is above src/sim'],
-  ['src/targets/real/a.ts', "await import('../../api/b.js');", 'src/api is above src/targets'],
-  ['src/history/a.ts', "const b = require('../sim/b.js');", 'src/sim is above src/history'],
-  ['src/cli/a.ts', "import '../index.js';", 'src/index is above src/cli'],
-  ['src/index.ts', "export { b } from '../matchers/b.js';", 'matchers is above src/index'],
-  ['src/api/a.ts', "import { b } from 'kafka-double';", 'by relative paths'],
-  ['src/api/a.ts', "import { b } from '../../test/b.js';", 'no part of the built package'],
-  ['src/kafka/cluster/a.test.ts', '', 'is test code'],
-  ['src/stray/a.ts', '', 'is in no layer'],
-  ['src/kafka/protocol/a.ts', "import fs from 'node:fs';", 'the core does no I/O'],
-  ['src/kafka/cluster/a.ts', "import net from 'net';", 'the core does no I/O'],
-  ['src/kafka/broker/a.ts', "import { setTimeout } from 'node:timers/promises';", 'the core does no I/O'],
-  ['src/kafka/broker/a.ts', "const url = 'http://a'; Math.random();", 'uses Math.random'],
-  ['src/kafka/cluster/a.ts', "import { randomUUID } from 'node:crypto';", 'uses randomUUID'],
-  ['specs/a.spec.ts', "import { b } from '../src/kafka/cluster/b.js';", 'only the public API'],
-  ['specs/a.spec.ts', "import { b } from '../src/targets/real/launch.js';", 'only the public API'],
-  ['specs/support/a.ts', "import { b } from '../../src/api/b.js';", 'only the public API'],
-  ['specs/a.spec.ts', "import { b } from '../matchers/to-have-records.js';", 'only the public API'],
-])('%s may not have: %s', (file, source, problem) => {
-  expect(violationsIn(file, source)).toEqual([expect.stringContaining(problem)]);
-});
+const value = (path) => `import { x } from '${path}.js';\n`;
+const type = (path) => `import type { X } from '${path}.js';\n`;
 
-test.each([
-  ['src/kafka/broker/a.ts', "import { b } from '../cluster/b.js'; import { c } from './c.js';"],
-  ['matchers/a.ts', "import { b } from '../src/index.js';"],
-  ['src/kafka/protocol/a.ts', "import { gzipSync } from 'node:zlib';"],
-  ['src/sim/a.ts', "import net from 'node:net'; Math.random();"],
-  ['src/kafka/cluster/a.ts', "// Not Math.random\n/*\nimport '../broker/b.js';\n*/"],
-  ['matchers/a.test.ts', "import { b } from '../test/b.js';"],
-  ['specs/a.spec.ts', "import { b } from 'kafka-double';\nimport { c } from '../src/kafka/protocol/apis.js';"],
-  ['specs/support/a.ts', "import { b } from '../../src/targets/real/launch.js';"],
-])('%s may have: %s', (file, source) => {
-  expect(violationsIn(file, source)).toEqual([]);
-});
+/** Each file with its text, and the rule that it breaks. */
+const FILES = [
+  ['src/sim/low.ts', ''],
+  ['src/targets/real/launch.ts', value('../../sim/low')],
+  ['src/kafka/protocol/apis.ts', "import 'node:zlib';"],
+  ['test/helper.ts', ''],
+  ['matchers/down.ts', value('../src/sim/low')],
+  ['matchers/down.test.ts', value('../test/helper')],
+  ['src/base/up.ts', type('../sim/low'), 'imports-point-down'],
+  ['src/history/required.ts', "require('../sim/low.js');", 'imports-point-down'],
+  ['src/stray/file.ts', value('../sim/low'), 'in-no-layer'],
+  ['src/sim/here.test.ts', value('./low'), 'test-code-belongs-in-test'],
+  ['src/api/helped.ts', value('../../test/helper'), 'no-part-of-the-package'],
+  ['src/api/named.ts', "import 'kafka-double';", 'imports-itself-by-name'],
+  ['src/kafka/broker/io.ts', "import 'node:fs';", 'the-core-does-no-io'],
+  ['src/api/a.ts', value('./b'), 'circle-at-run-time'],
+  ['src/api/b.ts', value('./a')],
+  ['src/sim/net/a.ts', value('./tls/b')],
+  ['src/sim/net/tls/b.ts', type('../a')],
+  ['src/sim/time/c.ts', type('../top'), 'circle-between-folders'],
+  ['src/sim/top.ts', value('./time/c')],
+  ['src/kafka/cluster/broker-node.ts', value('./part'), 'circle-through-broker-node'],
+  ['src/kafka/cluster/part.ts', type('./broker-node')],
+  ['specs/raw.spec.ts', value('../src/kafka/protocol/apis')],
+  ['specs/launches.spec.ts', value('../src/targets/real/launch'), 'specs-use-the-public-api'],
+  ['specs/support/launches.ts', value('../../src/targets/real/launch')],
+  ['specs/support/inside.ts', value('../../src/sim/low'), 'specs-use-the-public-api'],
+];
 
-test('the command fails, naming the file and the line', () => {
+test('the check fails, and names each broken rule with its file', () => {
   const project = temporaryDirectory();
-  mkdirSync(join(project, 'src/base'), { recursive: true });
-  writeFileSync(join(project, 'src/base/a.ts'), "// Upwards\n\nimport '../kafka/cluster/b.js';\n");
+  for (const [file, text] of FILES) {
+    mkdirSync(dirname(join(project, file)), { recursive: true });
+    writeFileSync(join(project, file), text);
+  }
   const script = join(import.meta.dirname, '../check-imports.mjs');
-  expect(spawnSync(process.execPath, [script, project], { encoding: 'utf8' })).toMatchObject({
-    status: 1,
-    stderr: "src/base/a.ts:3: imports '../kafka/cluster/b.js', but src/kafka/cluster is above src/base\n",
-  });
+  const env = { ...process.env, NO_COLOR: '1' };
+  const { status, stdout } = spawnSync(process.execPath, [script, project], { encoding: 'utf8', env });
+  const broken = [...stdout.matchAll(/error ([\w-]+): (\S+)/g)].map(([, rule, file]) => `${file} ${rule}`);
+  const expected = FILES.filter(([, , rule]) => rule).map(([file, , rule]) => `${file} ${rule}`);
+  expect(broken.sort()).toEqual(expected.sort());
+  expect(status).toBe(1);
 });
