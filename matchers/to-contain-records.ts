@@ -1,6 +1,6 @@
 import { invalid } from '../src/api/handles/arguments.js';
 import type { KafkaRecord } from '../src/api/handles/types.js';
-import { lazily } from '../src/kafka/protocol/compression/codec.js';
+import { lazily } from '../src/base/lazily.js';
 import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 import { assertClaim, checkOptions, type Judgement } from './support/claim.js';
 import { unlessUnchanged } from './support/collections.js';

@@ -1,5 +1,5 @@
 import type { KafkaRecord } from '../src/api/handles/types.js';
-import { lazily } from '../src/kafka/protocol/compression/codec.js';
+import { lazily } from '../src/base/lazily.js';
 import type { WaitOptions } from '../src/sim/waits/wait-options.js';
 import { assertClaim, checkOptions, type Judgement, MatcherUsageError } from './support/claim.js';
 import { groupBy, unlessUnchanged } from './support/collections.js';

@@ -1,4 +1,18 @@
-// The JavaScript libraries read a byte at a time, which made the checksum most of the cost of a large Produce.
+import { lazily } from '../../base/lazily.js';
+
+/** Below this, calling the addon saves nothing, and most tests never load it. */
+const ADDON_FROM_BYTES = 2048;
+
+/** It uses the processor's instruction. It is an optional dependency, which some platforms lack. */
+const addon = lazily((): { crc32c(bytes: Uint8Array): number } | null => {
+  try {
+    return require('@node-rs/crc32');
+  } catch {
+    return null;
+  }
+});
+
+// The JavaScript libraries read a byte at a time, which is several times slower than these tables.
 const POLYNOMIAL = 0x82f63b78;
 const STRIDE = 16;
 
@@ -27,6 +41,11 @@ function shareOf(word: number, row: number): number {
 
 /** CRC-32C of the bytes from `start` on, as a signed number. */
 export function crc32c(bytes: Uint8Array, start = 0): number {
+  const native = bytes.length >= ADDON_FROM_BYTES && addon();
+  return native ? native.crc32c(bytes.subarray(start)) | 0 : crc32cByTable(bytes, start);
+}
+
+export function crc32cByTable(bytes: Uint8Array, start: number): number {
   const { length } = bytes;
   const view = new DataView(bytes.buffer, bytes.byteOffset, length);
   let crc = -1;

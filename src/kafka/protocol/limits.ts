@@ -6,8 +6,6 @@ export const MAX_REQUEST_ITEMS = 250_000;
 export const MAX_BATCH_ITEMS = 1_000_000;
 /** Kafka streams records and has no such limit, but we hold them in memory. */
 export const MAX_INFLATED_BYTES = 256 * 1024 * 1024;
-/** The zstd library moves its whole window after each block, however small. This much takes a second or two. */
-const MAX_MOVED_BYTES = 2 ** 34;
 /** In memory, without its record batches. A few bytes can ask for a large thing, and a request may repeat them. */
 export const MAX_ANSWER_BYTES = 128 * 1024 * 1024;
 export const MAX_STRING_BYTES = 0x7fff;
@@ -30,7 +28,6 @@ export class ItemBudget {
 /** The work that reading records may take. The batches of one request share it, and one that fails has spent too. */
 export class RecordsBudget {
   readonly items: ItemBudget;
-  private movableBytes = MAX_MOVED_BYTES;
 
   constructor(
     public inflatableBytes = MAX_INFLATED_BYTES,
@@ -47,11 +44,6 @@ export class RecordsBudget {
   /** For work that is done already, and so cannot be refused. */
   forfeit(bytes: number): void {
     this.inflatableBytes = Math.max(0, this.inflatableBytes - bytes);
-  }
-
-  moveWindow(bytes: number): void {
-    if (bytes > this.movableBytes) throw new RangeError('it has too many blocks for the size of its window');
-    this.movableBytes -= bytes;
   }
 }
 

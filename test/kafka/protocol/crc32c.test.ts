@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { crc32c } from '../../../src/kafka/protocol/crc32c.js';
+import { crc32c, crc32cByTable } from '../../../src/kafka/protocol/crc32c.js';
 
 function bitByBit(bytes) {
   let crc = -1;
@@ -20,11 +20,11 @@ test.for([
   expect(crc32c(bytes) >>> 0).toBe(expected);
 });
 
-test('agrees with the definition, at any length and alignment', () => {
-  const inputs = [fc.uint8Array({ maxLength: 200, size: 'max' }), fc.nat(7), fc.nat(21)];
+test.for([crc32c, crc32cByTable])('%o agrees with the definition, at any length and alignment', (checksum) => {
+  const inputs = [fc.uint8Array({ maxLength: 5000, size: 'max' }), fc.nat(7), fc.nat(21)];
   const agrees = (whole, offset, start) => {
     const bytes = whole.subarray(offset);
-    expect(crc32c(bytes, start)).toBe(bitByBit(bytes.subarray(start)));
+    expect(checksum(bytes, start)).toBe(bitByBit(bytes.subarray(start)));
   };
-  fc.assert(fc.property(...inputs, agrees), { seed: 1, numRuns: 300 });
+  fc.assert(fc.property(...inputs, agrees), { seed: 1, numRuns: 100 });
 });

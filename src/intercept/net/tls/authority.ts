@@ -1,8 +1,8 @@
 import type { KeyObject } from 'node:crypto';
 import { isIP } from 'node:net';
 import type { Extension, Name } from '@peculiar/asn1-x509';
+import { lazily } from '../../../base/lazily.js';
 import type { ClientCertificate } from '../../../kafka/cluster/security/listeners.js';
-import { lazily } from '../../../kafka/protocol/compression/codec.js';
 import { asn1, crypto, x509 } from './libraries.js';
 import { parseName, subjectOf } from './names.js';
 

@@ -1,4 +1,4 @@
-import { lazily } from '../../../kafka/protocol/compression/codec.js';
+import { lazily } from '../../../base/lazily.js';
 
 // Most clusters have no TLS.
 export const tls = lazily((): typeof import('node:tls') => require('node:tls'));

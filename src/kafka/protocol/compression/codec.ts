@@ -7,15 +7,6 @@ export interface Codec {
   decompress(bytes: Buffer, budget: RecordsBudget): Buffer;
 }
 
-/** Loads a library on first use, since most tests never compress anything. */
-export function lazily<T>(load: () => T): () => T {
-  let loaded: T | undefined;
-  return () => {
-    loaded ??= load();
-    return loaded;
-  };
-}
-
 export function* chunksOf(bytes: Buffer, chunkBytes: number): Iterable<Buffer> {
   for (let start = 0; start < bytes.length; start += chunkBytes) yield bytes.subarray(start, start + chunkBytes);
 }

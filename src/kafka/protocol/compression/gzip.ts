@@ -1,4 +1,5 @@
-import { type Codec, lazily } from './codec.js';
+import { lazily } from '../../../base/lazily.js';
+import type { Codec } from './codec.js';
 
 const zlib = lazily((): typeof import('node:zlib') => require('node:zlib'));
 

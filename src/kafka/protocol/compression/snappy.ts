@@ -1,19 +1,15 @@
+import { snappyBlocks } from '../../../base/reference-codecs.js';
 import { Reader } from '../reader.js';
 import { Writer } from '../writer.js';
-import { type Codec, chunksOf, lazily, readLittleEndian } from './codec.js';
-
-const snappyjs = lazily((): Record<'compress' | 'uncompress', (bytes: Buffer) => Buffer> => require('snappyjs'));
+import { type Codec, chunksOf } from './codec.js';
 
 // Java clients frame their blocks as the xerial library does. librdkafka sends one bare block.
 const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
 const XERIAL_VERSION = 1;
 const XERIAL_HEADER_BYTES = 16;
 const BLOCK_BYTES = 32 * 1024;
-
-const LITERAL = 0;
-const SHORT_COPY = 1;
-const COPY = 2;
-const LONGEST_INLINE_LITERAL = 60;
+/** Three bytes can copy 64. */
+const BEST_RATIO = 22;
 
 export const snappy: Codec = {
   compress(bytes) {
@@ -22,7 +18,7 @@ export const snappy: Codec = {
     writer.int32(XERIAL_VERSION);
     writer.int32(XERIAL_VERSION); // the oldest version that can read it
     for (const chunk of chunksOf(bytes, BLOCK_BYTES)) {
-      const block = snappyjs().compress(chunk);
+      const block = snappyBlocks.compress(chunk);
       writer.int32(block.length);
       writer.bytes(block);
     }
@@ -31,9 +27,8 @@ export const snappy: Codec = {
 
   decompress(bytes, budget) {
     const blocks = bytes.subarray(0, XERIAL_MAGIC.length).equals(XERIAL_MAGIC) ? xerialBlocks(bytes) : [bytes];
-    const size = blocks.reduce((sum, block) => sum + measure(block), 0);
-    budget.inflate(size);
-    return Buffer.concat(blocks.map((block) => snappyjs().uncompress(block)));
+    budget.inflate(blocks.reduce((sum, block) => sum + claimedSize(block), 0));
+    return Buffer.concat(blocks.map((block) => snappyBlocks.decompress(block, claimedSize(block)) as Buffer));
   },
 };
 
@@ -49,28 +44,8 @@ function xerialBlocks(bytes: Buffer): Buffer[] {
   return blocks;
 }
 
-/** A block's inflated size. The library trusts the size that a block claims, and pads one that is cut short. */
-function measure(block: Buffer): number {
-  const reader = new Reader(block);
-  const claimed = reader.unsignedVarint();
-  let size = 0;
-  while (reader.remaining > 0) {
-    const tag = readLittleEndian(reader, 1);
-    const kind = tag & 3;
-    let length = (tag >> 2) + 1;
-    if (kind === LITERAL) {
-      if (length > LONGEST_INLINE_LITERAL) length = readLittleEndian(reader, length - LONGEST_INLINE_LITERAL) + 1;
-      reader.bytes(length);
-    } else {
-      let distance = readLittleEndian(reader, kind === SHORT_COPY ? 1 : kind === COPY ? 2 : 4);
-      if (kind === SHORT_COPY) {
-        length = ((tag >> 2) & 7) + 4;
-        distance += (tag >> 5) << 8;
-      }
-      if (distance === 0 || distance > size) throw new Error('a copy starts outside its block');
-    }
-    size += length;
-  }
-  if (size !== claimed) throw new Error(`a block of ${size} bytes claims to have ${claimed}`);
+function claimedSize(block: Buffer): number {
+  const size = new Reader(block).unsignedVarint();
+  if (size > BEST_RATIO * block.length) throw new Error(`a block of ${block.length} bytes claims to hold ${size}`);
   return size;
 }

@@ -1,5 +1,5 @@
 import type { Schema, Type, types } from 'avsc';
-import { lazily } from '../../../kafka/protocol/compression/codec.js';
+import { lazily } from '../../../base/lazily.js';
 import { isJsonObject, type JsonObject } from '../json-text.js';
 
 const avsc = lazily((): typeof import('avsc') => require('avsc'));

@@ -1,4 +1,4 @@
-import { lazily } from '../../../kafka/protocol/compression/codec.js';
+import { lazily } from '../../../base/lazily.js';
 
 export const protobuf = lazily((): typeof import('protobufjs') => require('protobufjs'));
 

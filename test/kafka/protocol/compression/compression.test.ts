@@ -31,6 +31,10 @@ describe.for(COMPRESSIONS.slice(1))('%s', (compression) => {
     fc.assert(property, { seed: SEED, examples: [Buffer.alloc(0), ...PAYLOADS].map((data) => [data]) });
   });
 
+  test('makes repetitive data smaller', () => {
+    expect(compress(compression, Buffer.alloc(200_000, 'order 17; ')).length).toBeLessThan(20_000);
+  });
+
   test('refuses data that is cut short', () => {
     const whole = compress(compression, Buffer.alloc(200, 'order 17; '));
     // A snappy header with no block after it is a valid, empty stream.
@@ -63,12 +67,13 @@ test('snappy reads streams that follow each other', () => {
 
 test.for([
   ['snappy', 'a size that is only claimed', '8080808007 00 61', /claims/],
-  ['snappy', 'a copy from before the start', '05 00 61 01 02', /outside/],
-  ['snappy', 'a literal of 4 GiB', '01 fc faffffff 61', /more bytes/],
+  ['snappy', 'a copy from before the start', '05 00 61 01 02', /corrupt/],
+  ['snappy', 'a literal of 4 GiB', '01 fc faffffff 61', /corrupt/],
   ['lz4', 'a wrong header checksum', '04224d18 6040 00 00000000', /header/],
   ['lz4', 'blocks that depend on each other', '04224d18 4040 c0 00000000', /kind of frame/],
-  ['lz4', 'a match from before the start', '04224d18 6040 82 05000000 10 61 0200 00 00000000', /outside/],
-  ['zstd', 'a size that is only claimed', '28b52ffd a0 00000007 090000 61', /claims/],
+  ['lz4', 'a match from before the start', '04224d18 6040 82 05000000 10 61 0200 00 00000000', /corrupt|larger/],
+  ['zstd', 'a size that is only claimed', '28b52ffd a0 00000007 090000 61', /corrupt/],
+  ['zstd', 'a wrong content checksum', '28b52ffd 24 01 090000 61 00000000', /corrupt/],
   ['zstd', 'a window of 1 GiB', '28b52ffd 00 a0 090000 61', /kind of frame/],
 ])('%s refuses %s', ([compression, , input, message]) => {
   expect(() => decompress(compression, hex(input))).toThrow(message);

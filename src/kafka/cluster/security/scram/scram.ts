@@ -1,4 +1,4 @@
-import { lazily } from '../../../protocol/compression/codec.js';
+import { lazily } from '../../../../base/lazily.js';
 import type { Passwords } from '../listeners.js';
 
 const crypto = lazily((): typeof import('node:crypto') => require('node:crypto'));
