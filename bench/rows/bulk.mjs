@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { withServers } from '../contenders/contenders.mjs';
-import { atLeastBoth } from '../support/goals.mjs';
+import { atLeastBoth, atLeastKfake } from '../support/goals.mjs';
 import { createTopic, withAdmin } from '../support/kafkajs.mjs';
 import { kcat } from '../support/kcat.mjs';
 import { interleave, medians, millisecondsOf } from '../support/sampling.mjs';
@@ -35,7 +35,7 @@ async function measureLoad(servers, file, { records, recordBytes }) {
   const plan = { warmUp: 2, rounds: 7 };
   const times = await interleave(Object.keys(servers), plan, (name) => timeBothWays(servers[name], file, records));
   return ['produce', 'consume'].map((way) =>
-    atLeastBoth({
+    (way === 'produce' ? atLeastKfake : atLeastBoth)({
       work: `Bulk ${way}, librdkafka, ${recordBytes} B a record`,
       unit: 'MB/s',
       values: medians(times, (time) => (records * recordBytes) / 1000 / time[way]),

@@ -12,6 +12,9 @@ async function crashRestartDrain(kafka) {
 }
 
 export async function measure(names) {
-  const values = await timeTest(names, crashRestartDrain);
-  return [atMost(15, { work: 'The same with a crash and its 30 s session', unit: 'ms', values })];
+  const { first, warm } = await timeTest(names, crashRestartDrain);
+  return [
+    atMost(15, { work: 'Five records with a crash and its 30 s session, first 100 runs', unit: 'ms', values: first }),
+    atMost(8, { work: 'The same, warm', unit: 'ms', values: warm }),
+  ];
 }

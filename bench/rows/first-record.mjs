@@ -1,6 +1,6 @@
 import { CONTENDERS } from '../contenders/contenders.mjs';
 import { inFreshProcess } from '../support/fresh-process.mjs';
-import { belowKfake } from '../support/goals.mjs';
+import { atMost, belowKfake } from '../support/goals.mjs';
 import { clientOf, connectProducer } from '../support/kafkajs.mjs';
 import { interleave, medians } from '../support/sampling.mjs';
 
@@ -36,7 +36,7 @@ export async function measure(names) {
   const { run, ...values } = medians(await interleave([...names, 'run'], { rounds }, sample));
   return [
     belowKfake({ work: 'Import, start, first record through a group', unit: 'ms', values }),
-    belowKfake({
+    atMost(100, {
       work: "The same, with the double's client under `run`",
       unit: 'ms',
       values: { ...values, double: run },

@@ -9,6 +9,6 @@ async function billFiveOrders(kafka) {
 }
 
 export async function measure(names) {
-  const values = await timeTest(names, billFiveOrders);
+  const { warm: values } = await timeTest(names, billFiveOrders);
   return [atMost(10, { work: 'Five records through an app, with a matcher', unit: 'ms', values })];
 }

@@ -6,6 +6,7 @@ import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { CONTENDERS } from '../contenders/contenders.mjs';
 import { median, millisecondsOf, repeat } from './sampling.mjs';
 
+const FIRST_RUNS = 100;
 const WARM_UP_RUNS = 200;
 const MEASURED_RUNS = 200;
 
@@ -27,7 +28,7 @@ export async function placeFiveOrders(kafka) {
   return { orders, invoices };
 }
 
-/** The median of warm runs, each with its cluster's start and stop. */
+/** Medians of the process's first runs and of warm ones, each with its cluster's start and stop. */
 async function timeOnTheDouble(test) {
   const times = await repeat(WARM_UP_RUNS + MEASURED_RUNS, () =>
     millisecondsOf(async () => {
@@ -36,7 +37,7 @@ async function timeOnTheDouble(test) {
       await kafka.stop();
     }),
   );
-  return median(times.slice(WARM_UP_RUNS));
+  return { first: median(times.slice(0, FIRST_RUNS)), warm: median(times.slice(WARM_UP_RUNS)) };
 }
 
 /** One run, on a broker that is already up. */
@@ -51,7 +52,8 @@ async function timeOnServer(name, test) {
 }
 
 export async function timeTest(names, test) {
-  const values = {};
-  for (const name of names) values[name] = await (name === 'double' ? timeOnTheDouble(test) : timeOnServer(name, test));
-  return values;
+  const { first, warm } = await timeOnTheDouble(test);
+  const others = {};
+  for (const name of names.filter((name) => name !== 'double')) others[name] = await timeOnServer(name, test);
+  return { first: { double: first, ...others }, warm: { double: warm, ...others } };
 }

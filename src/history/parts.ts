@@ -102,14 +102,20 @@ export function commitParts(
 
 /** The distinct error codes anywhere in a response. */
 export function errorCodesIn(response: Response | undefined): number[] {
-  const codes = new Set<number>();
-  const visit = (value: unknown): void => {
-    if (typeof value !== 'object' || value === null || Buffer.isBuffer(value)) return;
-    for (const [key, child] of Object.entries(value)) {
-      if (typeof child !== 'number') visit(child);
-      else if (child !== 0 && /errorCode$/i.test(key)) codes.add(child);
-    }
-  };
-  visit(response?.body);
-  return [...codes];
+  const codes: number[] = [];
+  collectErrorCodes(response?.body, codes);
+  return codes;
+}
+
+function collectErrorCodes(value: unknown, codes: number[]): void {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return;
+  if (Array.isArray(value)) {
+    for (const item of value) collectErrorCodes(item, codes);
+    return;
+  }
+  for (const key in value) {
+    const child = (value as Record<string, unknown>)[key];
+    if (typeof child !== 'number') collectErrorCodes(child, codes);
+    else if (child !== 0 && key.endsWith('rrorCode') && !codes.includes(child)) codes.push(child);
+  }
 }

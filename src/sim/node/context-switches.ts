@@ -16,6 +16,8 @@ export class ContextSwitches {
   private running: Context;
   private ranLast: Context;
   private isFollowing = false;
+  /** How many contexts are interrupted where only a loop of callbacks runs. */
+  private loopDepth = 0;
 
   constructor(private readonly current: () => Context) {}
 
@@ -29,6 +31,18 @@ export class ContextSwitches {
     } finally {
       this.interrupted.length = depth;
       this.resume(running);
+    }
+  }
+
+  /** For a loop that only fires callbacks, as the event loop does. One process's callbacks then make no switch. */
+  looping(task: () => void): void {
+    const { loopDepth } = this;
+    this.loopDepth = this.interrupted.length;
+    try {
+      task();
+    } finally {
+      this.loopDepth = loopDepth;
+      this.resume(this.running);
     }
   }
 
@@ -46,7 +60,7 @@ export class ContextSwitches {
   private leave(): void {
     const context = this.interrupted.pop();
     // Back in the event loop no code runs, and the next callback is mostly the same process's.
-    if (this.interrupted.length === 0) this.swapExitCode(context);
+    if (this.interrupted.length <= this.loopDepth) this.swapExitCode(context);
     else this.resume(context);
   }
 

@@ -2,7 +2,7 @@ import type { Timer } from '../../base/clock.js';
 import { formatDuration } from '../../base/duration.js';
 import { WaitTimeoutError } from '../../base/errors.js';
 import type { Chooser } from '../events/event.js';
-import { outsideProcesses } from '../node/current-process.js';
+import { contextSwitches, outsideProcesses } from '../node/current-process.js';
 import { asyncActivity } from '../node/patches.js';
 import { ClusterClock } from './cluster-clock.js';
 import type { Mover } from './deadline.js';
@@ -209,8 +209,9 @@ export class Driver {
       this.pacer.reset();
       this.skips++;
     }
-    if (isJump && !isPaced && !watchesProcesses && next < limit) this.fireIdleTimers(limit);
-    else {
+    if (isJump && !isPaced && !watchesProcesses && next < limit) {
+      contextSwitches.looping(() => this.fireIdleTimers(limit));
+    } else {
       if (!clock.fireNext(stop)) clock.advanceTo(stop);
       this.steps++;
     }

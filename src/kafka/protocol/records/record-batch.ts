@@ -1,5 +1,6 @@
 import { type Compression, compressionOf, decompress } from '../compression/compression.js';
 import { MalformedError } from '../error-codes.js';
+import { claim } from '../frame-memory.js';
 import { RecordsBudget } from '../limits.js';
 import { Reader, readInt64 } from '../reader.js';
 import type { Records } from '../tables.js';
@@ -15,7 +16,7 @@ export interface LogRecord {
   readonly headers: readonly Header[];
 }
 
-/** A view of one record batch of version 2. It never changes its bytes, so replicas can share it. */
+/** A view of one record batch of version 2. Once stamped its bytes never change, so replicas can share it. */
 export class RecordBatch {
   constructor(readonly bytes: Buffer) {}
 
@@ -107,15 +108,14 @@ export class RecordBatch {
     this.expectEnd(reader);
   }
 
-  /** A copy with what a leader assigns. It owns its memory, so the log does not pin the request that brought it. */
+  /** The batch with what a leader assigns. It owns its memory, so the log pins no other part of the request. */
   stamped(stamp: {
     baseOffset: number;
     leaderEpoch: number;
     maxTimestamp?: number;
     logAppendTime?: boolean;
   }): RecordBatch {
-    const bytes = Buffer.allocUnsafeSlow(this.bytes.length);
-    this.bytes.copy(bytes);
+    const bytes = claim(this.bytes);
     writeInt64(bytes, stamp.baseOffset, At.baseOffset);
     bytes.writeInt32BE(stamp.leaderEpoch, At.partitionLeaderEpoch);
     const { maxTimestamp = this.maxTimestamp, logAppendTime = this.usesLogAppendTime } = stamp;
