@@ -81,6 +81,8 @@ export interface Finding {
   appError: string | undefined;
   /** Set where the pattern is a known one. */
   remedy: string | undefined;
+  /** The place in the manual that explains that pattern. */
+  link?: string;
   /** With `expect`: the options that would let its first failure pass, if it is no bug. */
   allowedBy?: { expect?: 'at-least-once'; ignore?: string[] };
   isAccepted: boolean;

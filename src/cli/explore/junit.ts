@@ -10,9 +10,9 @@ const escaped = (text: unknown) =>
 export function junitOf({ status, error, seconds, findings }: Result): string {
   const testCase = (name: string, content: string) =>
     `    <testcase classname="kafka-double" name="${escaped(name)}">${content}</testcase>`;
-  const cases = findings.map(({ id, summary, remedy, isAccepted, failures: [first] }) => {
+  const cases = findings.map(({ id, summary, remedy, link, isAccepted, failures: [first] }) => {
     const details = escaped(
-      [summary, remedy, first?.message, `--replay ${first?.replay}`].filter(Boolean).join('\n\n'),
+      [summary, remedy, link, first?.message, `--replay ${first?.replay}`].filter(Boolean).join('\n\n'),
     );
     const message = `message="${escaped(summary)}"`;
     return testCase(id, isAccepted ? `<skipped ${message}/>` : `<failure ${message}>${details}</failure>`);

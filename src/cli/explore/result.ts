@@ -18,6 +18,7 @@ export interface Result {
     readonly summary: string;
     readonly appError: string | null;
     readonly remedy: string | null;
+    readonly link: string | null;
     readonly allowedBy: NonNullable<Finding['allowedBy']>;
     readonly isAccepted: boolean;
     readonly failures: readonly { readonly faults: string[]; readonly message: string; readonly replay: string }[];
@@ -42,8 +43,8 @@ export function resultOf({ report, hasPassed, remarks }: Conclusion, seconds: nu
   if (unprovoked)
     return { ...mistakeResult(`The app fails with no fault at all.\n\n${explain(unprovoked.error)}`, seconds), runs };
   const findings = report.findings.map(
-    ({ id, summary, appError = null, remedy = null, allowedBy = {}, isAccepted, failures: own }) => ({
-      ...{ id, summary, appError, remedy, allowedBy, isAccepted },
+    ({ id, summary, appError = null, remedy = null, link = null, allowedBy = {}, isAccepted, failures: own }) => ({
+      ...{ id, summary, appError, remedy, link, allowedBy, isAccepted },
       failures: own.map(({ faults, error, replay }) => ({ faults, message: explain(error), replay })),
     }),
   );

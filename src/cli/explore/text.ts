@@ -11,7 +11,7 @@ export function textOf(result: Result, { report, remarks }: Conclusion, isReplay
   const open = findings.filter(({ isAccepted }) => !isAccepted);
   const accepted = findings.length > open.length ? `, and ${findings.length - open.length} accepted` : '';
   const headline = `${open.length === 0 ? 'No finding' : counted(open.length, 'finding')} in ${counted(runs, 'run')} (${seconds} s)${accepted}`;
-  const items = open.map(({ id, summary, appError, remedy, allowedBy, failures }, index) => {
+  const items = open.map(({ id, summary, appError, remedy, link, allowedBy, failures }, index) => {
     const others = failures.length > 1 && `${counted(failures.length, 'run')} fail this way.`;
     const mayRepeat = allowedBy.expect && `If repeats are fine, add --expect ${allowedBy.expect}.`;
     const flags = allowedBy.ignore?.map((field) => `--ignore ${field}`);
@@ -20,6 +20,7 @@ export function textOf(result: Result, { report, remarks }: Conclusion, isReplay
     const lines = [
       appError,
       remedy,
+      link && `More: ${link}`,
       mayRepeat,
       mayDiffer,
       [others, !isReplay && `Accept: --accept ${id}`].filter(Boolean).join(' '),

@@ -42,7 +42,7 @@ function describeReport({ failures: [first], findings, runs, caveats }: Report, 
 }
 
 function describeFinding(
-  { id, summary, appError, remedy, failures: { length } }: Finding,
+  { id, summary, appError, remedy, link, failures: { length } }: Finding,
   hasId: boolean,
   ...more: string[]
 ): string {
@@ -50,6 +50,7 @@ function describeFinding(
   const lines = [
     appError,
     remedy,
+    link && `More: ${link}`,
     [others, hasId && `Its id for \`accept\` is '${id}'.`].filter(Boolean).join(' '),
     ...more,
   ];

@@ -6,6 +6,7 @@ import type { Step } from '../points/step.js';
 import type { Run, RunFailure } from '../run.js';
 import type { Failure, Finding } from '../types.js';
 import { diagnose } from './diagnose.js';
+import { manualLink } from './manual-link.js';
 import { REMEDIES } from './patterns.js';
 import { twinOf } from './twins.js';
 
@@ -42,6 +43,7 @@ export class Findings {
       // The write that is lost there was acknowledged, so the app had nothing to say of it.
       finding.appError = pattern === 'unreplicated' ? undefined : evidence.appError && printable(evidence.appError);
       finding.remedy = pattern && [...(isInLibrary ? [IN_LIBRARY] : []), REMEDIES[pattern]].join(' ');
+      if (pattern) finding.link = manualLink(pattern);
       if (runFailure.mismatch?.allowedBy) finding.allowedBy = runFailure.mismatch.allowedBy;
       // A scenario that fails by itself has had nothing explored.
       const entries = faults.length > 0 ? this.accept.filter((one) => one === id || matches(finding.summary, one)) : [];

@@ -1,4 +1,4 @@
-/** The causes that are known by name, each with its remedy. docs/findings.md has the same. */
+/** The causes that are known by name, each with its remedy. docs/concepts/bugs.md has a section on each. */
 export const REMEDIES = {
   'committed-early':
     'The offset is committed before the work is done. Await the work, and commit last. What only memory holds is not done.',

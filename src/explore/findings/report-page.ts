@@ -44,14 +44,14 @@ ${findings.map(({ failures: own }, index) => `<h3>Finding ${index + 1}</h3>\n${o
 }
 
 function findingItem(
-  { id, summary, appError, remedy, isAccepted, failures }: Finding,
+  { id, summary, appError, remedy, link, isAccepted, failures }: Finding,
   anchor: string | undefined,
 ): string {
   return `<li class="finding${isAccepted ? ' accepted' : ''}">
 <p class="summary">${escaped(summary)}</p>
 ${appError ? `<pre>${escaped(appError)}</pre>` : ''}${remedy ? `<p>${escaped(remedy)}</p>` : ''}
 <pre class="replay">KAFKA_DOUBLE_REPLAY=${escaped(failures[0]?.replay)}</pre>
-<p class="note"><a href="#${anchor}">${counted(failures.length, 'failing run')}</a> · ${escaped(id)}${isAccepted ? ' · accepted' : ''}</p>
+<p class="note"><a href="#${anchor}">${counted(failures.length, 'failing run')}</a> · ${escaped(id)}${isAccepted ? ' · accepted' : ''}${link ? ` · ${escaped(link)}` : ''}</p>
 </li>`;
 }
 
