@@ -13,7 +13,7 @@ export interface Start {
   readonly host: ProcessHost;
   readonly openAccess: OpenAccess;
   /** The last start under this name. */
-  readonly previous: { readonly startUp: StartUp } | undefined;
+  readonly previous: StartUp | undefined;
   /** Set where it goes on with a start that has been recorded already. */
   readonly isHandedOver?: boolean;
 }
@@ -72,7 +72,7 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
     this.name = name;
     this.host = host;
     this.openAccess = openAccess;
-    this.startUp = new StartUp(previous?.startUp);
+    this.startUp = new StartUp(previous);
     this.lifecycle = { owner: name, kind: 'lifecycle' };
   }
 

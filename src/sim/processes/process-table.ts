@@ -232,7 +232,7 @@ export class ProcessTable {
       }
       const { count = 0, latest: last, earlierOutput = '' } = this.starts.get(name) ?? {};
       const incarnation = create(
-        { name, host: this.host, openAccess, previous: isRestart ? last : undefined },
+        { name, host: this.host, openAccess, previous: isRestart ? last?.startUp : undefined },
         count,
         handOver,
       );

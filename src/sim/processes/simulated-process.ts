@@ -67,7 +67,7 @@ export class SimulatedProcess<T> extends Incarnation<T> implements ProcessContex
   ) {
     super(start);
     const { app } = program;
-    const { hasJoined = false, hasConnected = false } = start.previous?.startUp ?? {};
+    const { hasJoined = false, hasConnected = false } = start.previous ?? {};
     const env = () => ({ ...this.access?.settings().env, ...program.env });
     this.state = new ProcessState(this, { ...program, env });
     this.timers = new VirtualTimers(this);
