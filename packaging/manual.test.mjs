@@ -6,7 +6,6 @@ import { Project } from './support/project.mjs';
 import { assemble, LOG, runnerOf, samplesOf } from './support/samples.mjs';
 
 const ONLY_COMPILED = {
-  'docs/migrating.md#from-testcontainers': 'It needs a Docker engine.',
   'docs/connect-and-streams.md#connect': 'It needs Java, so specs/connect/manual.real.test.ts runs it.',
   'docs/connect-and-streams.md#streams': 'It needs Java, so specs/connect/manual.real.test.ts runs it.',
 };

@@ -19,9 +19,9 @@ test.for([...READMES, ...manualPages])('every relative link of %s resolves', (pa
   expect(broken(readPage(path), path)).toEqual([]);
 });
 
-test('the README lists every page of the manual', () => {
-  const { links } = readPage('README.md');
-  expect(manualPages.filter((path) => !links.includes(path))).toEqual([]);
+test("the manual's index lists every page", () => {
+  const listed = ['docs/README.md', ...readPage('docs/README.md').links.map((link) => `docs/${link}`)];
+  expect(manualPages.filter((path) => !listed.includes(path))).toEqual([]);
 });
 
 test('a missing file or anchor is found, in a table too, and code is no link', () => {

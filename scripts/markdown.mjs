@@ -5,9 +5,9 @@ import { marked } from 'marked';
 
 export const repository = join(import.meta.dirname, '..');
 
-export const manualPages = readdirSync(join(repository, 'docs'))
+export const manualPages = readdirSync(join(repository, 'docs'), { recursive: true })
   .filter((name) => name.endsWith('.md'))
-  .map((name) => `docs/${name}`);
+  .map((name) => `docs/${name.replaceAll('\\', '/')}`);
 
 const plainText = ({ tokens, text }) => (tokens ? tokens.map(plainText).join('') : text);
 

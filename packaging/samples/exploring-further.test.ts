@@ -17,7 +17,7 @@ test('a consumer that gives up exits with an error', async ({ kafka }) => {
     const consumer = connect(brokers).consumer({ groupId: 'billing' });
     await consumer.subscribe({ topics: ['orders'] });
     await consumer.run({ eachMessage: async () => {} });
-    // SAMPLE docs/findings.md#stalls-in-a-client-library
+    // SAMPLE docs/bugs.md#consumer-stopped
   });
   await billing.result();
   kafka.onRequest('Fetch').fail('TOPIC_AUTHORIZATION_FAILED');

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { repository } from './commands.mjs';
 
 const readme = readFileSync(join(repository, 'README.md'), 'utf8');
-const firstBlock = (language) => new RegExp(`^\`\`\`${language}\\n([\\s\\S]*?)^\`\`\``, 'm').exec(readme)[1];
+const firstBlock = (language, text = readme) => new RegExp(`^\`\`\`${language}\\n([\\s\\S]*?)^\`\`\``, 'm').exec(text)[1];
 
 export const example = firstBlock('js');
 
@@ -18,7 +18,7 @@ export const withRunner = (imports) => `${imports}\n${example.replace(/^import \
 
 /** One test passes, and the other prints what the README shows, where only the token may differ. */
 export function expectBugFound({ code, output }, counts) {
-  const shown = firstBlock('text').split('\n');
+  const shown = firstBlock('text', readme.slice(readme.indexOf(example))).split('\n');
   const lines = shown.map((line) =>
     line
       .trim()
