@@ -1,12 +1,9 @@
 import { execFile } from 'node:child_process';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { cacheDirectory } from '../../scripts/setup/cache.mjs';
 
-const { KAFKA_DOUBLE_CACHE, XDG_CACHE_HOME } = process.env;
-const CACHE = KAFKA_DOUBLE_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'kafka-double');
-
-export const KFAKE_PROGRAM = resolve(CACHE, 'bench', 'kfake');
+export const KFAKE_PROGRAM = join(cacheDirectory, 'bench', 'kfake');
 
 /** Go does nothing if the program is up to date. */
 export async function buildKfake() {

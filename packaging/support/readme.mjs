@@ -4,7 +4,8 @@ import { expect } from 'vitest';
 import { repository } from './commands.mjs';
 
 const readme = readFileSync(join(repository, 'README.md'), 'utf8');
-const firstBlock = (language, text = readme) => new RegExp(`^\`\`\`${language}\\n([\\s\\S]*?)^\`\`\``, 'm').exec(text)[1];
+const firstBlock = (language, text = readme) =>
+  new RegExp(`^\`\`\`${language}\\n([\\s\\S]*?)^\`\`\``, 'm').exec(text)[1];
 
 export const example = firstBlock('js');
 

@@ -8,29 +8,18 @@ const REQUIREMENTS = {
   'zlib1g-dev': () => hasHeader('zlib.h'),
   'libzstd-dev': () => hasHeader('zstd.h'),
   'libssl-dev': () => hasHeader('openssl/ssl.h'),
-  'libsasl2-dev': () => hasHeader('sasl/sasl.h'),
-  'libcurl4-openssl-dev': () => hasHeader('curl/curl.h'),
 };
 
-/** As root on Debian or Ubuntu, installs what is missing. Anywhere else, says what to install. */
-export function ensureBuildTools() {
-  const missing = Object.keys(REQUIREMENTS).filter((name) => !REQUIREMENTS[name]());
+export const missingBuildTools = () => Object.keys(REQUIREMENTS).filter((name) => !REQUIREMENTS[name]());
+
+export function requireBuildTools() {
+  const missing = missingBuildTools();
   if (missing.length === 0) return;
-  if (process.getuid?.() === 0 && aptGetInstall(missing)) return;
   throw new Error(
     "Confluent's client must be compiled, and some of what that takes is missing. On Debian or Ubuntu, run\n" +
       `  sudo apt-get install ${missing.join(' ')}\n` +
       "Elsewhere, install your system's equivalents. Then try again.",
   );
-}
-
-function aptGetInstall(packages) {
-  if (!succeeds('apt-get', ['--version'])) return false;
-  console.error(`Installing with apt-get: ${packages.join(' ')}`);
-  const options = { stdio: ['ignore', 'ignore', 2], env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
-  // One unreachable source fails the update, though the others may have all that is needed.
-  spawnSync('apt-get', ['update'], options);
-  return succeeds('apt-get', ['install', '--yes', '--no-install-recommends', ...packages], options);
 }
 
 function hasHeader(header) {

@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
-import { ensureBuildTools } from './build-tools.mjs';
+import { dirname, join } from 'node:path';
+import { requireBuildTools } from './build-tools.mjs';
+import { cacheDirectory } from './cache.mjs';
 import { npm } from './npm.mjs';
 
 const BINDING = join('Release', 'confluent-kafka-javascript.node');
@@ -35,11 +35,9 @@ function loads(build) {
 }
 
 function cachedBuildOf(client) {
-  const { KAFKA_DOUBLE_CACHE, XDG_CACHE_HOME } = process.env;
-  const cache = KAFKA_DOUBLE_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'kafka-double');
   const { version } = JSON.parse(fs.readFileSync(join(client, 'package.json'), 'utf8'));
   const name = `${version}-abi${process.versions.modules}-${process.platform}-${process.arch}`;
-  return resolve(cache, 'confluent-client', name);
+  return join(cacheDirectory, 'confluent-client', name);
 }
 
 function download(client) {
@@ -49,7 +47,7 @@ function download(client) {
 }
 
 function compile(client) {
-  ensureBuildTools();
+  requireBuildTools();
   console.error("No prebuilt binary could be had. Compiling Confluent's client, which takes a few minutes, once");
   // Static linking, the default, downloads the sources of OpenSSL, curl and zstd. Its outer make fails in parallel.
   const env = { ...process.env, CKJS_LINKING: 'dynamic', JOBS: '1' };
