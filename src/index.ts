@@ -19,7 +19,7 @@ export type {
   TopicOptions,
 } from './api/handles/types.js';
 export type { Kafka, KafkaOptions } from './api/kafka.js';
-export type { ListenerOptions, SecurityOptions, TlsOptions } from './api/security/security-options.js';
+export type { ListenerOptions, OAuthOptions, SecurityOptions, TlsOptions } from './api/security/security-options.js';
 export { startKafka } from './api/start-kafka.js';
 export { withKafka } from './api/with-kafka.js';
 export type { Duration } from './base/duration.js';

@@ -44,6 +44,14 @@ export interface AclOption {
 type Config = Readonly<Record<string, string>>;
 
 const AUTHORIZER = 'authorizer.class.name';
+/** Those of older and of Confluent's brokers, which go by the same ACLs. */
+const OTHER_ACL_AUTHORIZERS = [
+  'kafka.security.auth.SimpleAclAuthorizer',
+  'kafka.security.authorizer.AclAuthorizer',
+  'io.confluent.kafka.security.authorizer.ConfluentServerAuthorizer',
+  'io.confluent.kafka.security.authorizer.ConfluentKafkaAuthorizer',
+  'io.confluent.kafka.security.ldap.authorizer.LdapAuthorizer',
+];
 const KINDS = { topic: 'Topic', group: 'Group', transactionalId: 'TransactionalId', cluster: 'Cluster' } as const;
 const RESOURCE_KEYS = Object.keys(KINDS) as (keyof typeof KINDS)[];
 const EXAMPLE = "{ user: 'alice', allow: 'Read', topic: 'orders' }";
@@ -72,6 +80,12 @@ export function readAcls(
   };
 }
 
+/** `config` for a broker of today's, which has one authorizer for ACLs. */
+export function withStandardAuthorizer(config: Config): Config {
+  const isOther = OTHER_ACL_AUTHORIZERS.includes(String(config[AUTHORIZER]).trim());
+  return isOther ? { ...config, [AUTHORIZER]: STANDARD_AUTHORIZER } : config;
+}
+
 /** For the authorizer's settings, which Kafka's tables do not describe. `config` includes what `readAcls` gave. */
 export function checkAuthorizerSettings(config: Config, { mustAct }: { mustAct: boolean }): void {
   const refuse = (problem: string) => new InvalidOptionError('config', problem);
@@ -81,10 +95,14 @@ export function checkAuthorizerSettings(config: Config, { mustAct }: { mustAct: 
   if (!/^(true|false)$/i.test(config[ALLOW_IF_NO_ACL]?.trim() ?? 'false')) {
     throw refuse(`"${ALLOW_IF_NO_ACL}" must be true or false, not "${config[ALLOW_IF_NO_ACL]}".`);
   }
-  const idle = authorizer ? undefined : [SUPER_USERS, ALLOW_IF_NO_ACL].find((key) => key in config);
+  const idle = authorizer
+    ? undefined
+    : [SUPER_USERS, ALLOW_IF_NO_ACL].find((key) => !/^(false)?$/i.test(config[key]?.trim() ?? ''));
   if (mustAct && idle) throw refuse(`"${idle}" would do nothing without an authorizer. Add security: { acls: true }.`);
   if (mustAct && authorizer && authorizer !== STANDARD_AUTHORIZER) {
-    throw refuse(`The double's only "${AUTHORIZER}" is ${STANDARD_AUTHORIZER}, not ${authorizer}.`);
+    throw refuse(
+      `The double cannot run ${authorizer}. Its only "${AUTHORIZER}" is Kafka's own, ${STANDARD_AUTHORIZER}.`,
+    );
   }
 }
 

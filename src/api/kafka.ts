@@ -31,7 +31,7 @@ export interface KafkaOptions {
   brokers?: number | readonly number[];
   /** Created before `startKafka` resolves. */
   topics?: Record<string, TopicOptions>;
-  /** Broker settings, by Kafka's own keys. An unknown key, or one that would do nothing, is refused. */
+  /** Broker settings, by Kafka's own keys. An unknown key, or one that would matter and is not modelled, is refused. */
   config?: Config;
   /** The rack of each broker, in the order of their ids. */
   racks?: string[];

@@ -15,6 +15,13 @@ export async function openRealTarget(settings: Settings): Promise<Target | undef
   const kind = typeof target === 'string' ? target : 'external';
   if (settings.now !== undefined) throw new UnsupportedOnTargetError('The option "now"', kind, 'its time is real');
   if (typeof settings.clock === 'object') throw new UnsupportedOnTargetError('A fake clock', kind, 'its time is real');
+  if (blueprint.security?.tokens?.judge) {
+    throw new UnsupportedOnTargetError('The option "security.oauth"', kind, "it has Kafka's default validator");
+  }
+  for (const [name, passwords] of blueprint.security?.users ?? []) {
+    if (!/,|^[\s"]|[\s"]$/.test(name) || Object.keys(passwords).join() === 'PLAIN') continue;
+    throw new UnsupportedOnTargetError(`SCRAM for "${name}"`, kind, "Kafka's storage tool cannot read that name");
+  }
 
   if (typeof target === 'string') {
     // Most runs never need the launchers.

@@ -6,7 +6,7 @@ import { checkBrokerSettings } from '../kafka/cluster/config/check-settings.js';
 import type { Acl } from '../kafka/cluster/security/acl/acl.js';
 import type { RunOptions, SpawnOptions } from '../sim/processes/types.js';
 import type { FakeClock } from '../sim/time/time-source.js';
-import { checkAuthorizerSettings, readAcls } from './acl-option.js';
+import { checkAuthorizerSettings, readAcls, withStandardAuthorizer } from './acl-option.js';
 import { readBrokerIds } from './broker-ids.js';
 import { checkKeys, invalid, isObject, readConfig } from './handles/arguments.js';
 import type { TopicOptions } from './handles/types.js';
@@ -65,7 +65,9 @@ export function readSettings(options: KafkaOptions): Settings {
   const addresses = readAddresses(options.addresses);
   const { security, layout } = readSecurity(options, { brokers: brokerIds.length, addresses, config: givenConfig });
   const authorization = readAcls(options.security ?? {}, security, givenConfig);
-  const config = { ...givenConfig, ...authorization.config };
+  const merged = { ...givenConfig, ...authorization.config };
+  // A cluster at an address may really have another.
+  const config = typeof target === 'string' ? withStandardAuthorizer(merged) : merged;
   checkAuthorizerSettings(config, { mustAct: target === 'double' });
   checkBrokerSettings(config, { mustAct: target === 'double' });
   return {

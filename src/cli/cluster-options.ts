@@ -2,8 +2,11 @@ import type { TopicOptions } from '../api/handles/types.js';
 import type { KafkaOptions } from '../api/kafka.js';
 import { ALLOW_IF_NO_ACL, SUPER_USERS } from '../kafka/cluster/security/acl/authorizer.js';
 import { badValue, type CommandLine } from './command-line.js';
-import { checkIsServerProperties, hintFor, takeBrokerSettings } from './config-file/broker-settings.js';
-import type { ConfigFile } from './config-file/config-file.js';
+import { hintFor, takeBrokerSettings } from './deployment/broker-settings.js';
+import type { Deployment } from './deployment/deployment.js';
+import type { Environment } from './deployment/environment.js';
+import { readImageTopics } from './deployment/image-variables.js';
+import { settleListenerSettings } from './deployment/listener-settings.js';
 import { type NetworkOptions, readNetworkOptions } from './network-options.js';
 import { UsageError } from './usage-error.js';
 
@@ -29,33 +32,39 @@ const FLAG_OF_SETTING = new Map([
 
 export type ClusterOptions = KafkaOptions & NetworkOptions;
 
-/** What the flags and the file ask of `startKafka`, which checks the rest. */
-export function readClusterOptions(line: CommandLine, file: ConfigFile): ClusterOptions {
-  checkIsServerProperties(file);
-  const brokers = readBrokerIds(line, file);
-  const rack = file.take('broker.rack');
-  const network = readNetworkOptions(line, file);
+/** What the flags, the variables and the file ask of `startKafka`, which checks the rest. */
+export async function readClusterOptions(
+  line: CommandLine,
+  deployment: Deployment,
+  env: Environment,
+): Promise<ClusterOptions> {
   const flagged = readConfigFlags(line);
+  for (const key of Object.keys(flagged)) deployment.take(key);
+  const brokers = readBrokerIds(line, deployment);
+  const rack = deployment.take('broker.rack');
+  const network = await readNetworkOptions(line, deployment, env);
   const version = line.text('kafka-version') as KafkaOptions['version'];
-  const filed = takeBrokerSettings(file, brokers.length);
-  if (!{ ...filed, ...flagged }['authorizer.class.name'] && !network.security?.acls) dropAclSettings(file, filed);
+  settleListenerSettings(deployment, network.security ?? {});
+  const deployed = takeBrokerSettings(deployment, brokers.length);
+  const hasAuthorizer = { ...deployed, ...flagged }['authorizer.class.name'] || network.security?.acls;
+  if (!hasAuthorizer) dropAclSettings(deployment, deployed);
   return {
     target: 'double',
     ...network,
     ...(version && { version }),
     ...(rack && { racks: brokers.map(() => rack) }),
     brokers,
-    topics: readTopics(line),
-    config: { ...INTERNAL_SEGMENTS, ...filed, ...flagged },
+    topics: { ...readImageTopics(env, brokers.length), ...readTopics(line) },
+    config: { ...INTERNAL_SEGMENTS, ...deployed, ...flagged },
     clock: line.choice('clock', ['real', 'manual']) ?? 'real',
     historyLimit: line.integer('history-limit', 1) ?? HISTORY_LIMIT,
   };
 }
 
-function readBrokerIds(line: CommandLine, file: ConfigFile): number[] {
+function readBrokerIds(line: CommandLine, deployment: Deployment): number[] {
   const count = line.integer('brokers', 1, MOST_BROKERS);
   const listed = line.text('broker-ids');
-  const [nodeId, brokerId] = ['node.id', 'broker.id'].map((key) => takeId(file, key));
+  const [nodeId, brokerId] = ['node.id', 'broker.id'].map((key) => takeId(deployment, key));
   if (listed === undefined) return Array.from({ length: count ?? 1 }, (_, index) => (nodeId ?? brokerId ?? 1) + index);
   if (!/^\d+(\s*,\s*\d+)*$/.test(listed)) throw badValue('broker-ids', 'ids such as 0,1,2', listed);
   const ids = [...new Set(listed.split(',').map(Number))].sort((a, b) => a - b);
@@ -65,12 +74,12 @@ function readBrokerIds(line: CommandLine, file: ConfigFile): number[] {
   return ids;
 }
 
-function takeId(file: ConfigFile, key: string): number | undefined {
-  const text = file.take(key);
+function takeId(deployment: Deployment, key: string): number | undefined {
+  const text = deployment.take(key);
   // With ZooKeeper, -1 asked for any id.
   if (text === undefined || text === '-1') return undefined;
   if (/^\d{1,9}$/.test(text)) return Number(text);
-  throw file.error(key, `"${key}" must be a whole number from 0 up, not "${text}".${hintFor(text)}`);
+  throw deployment.error(key, `"${key}" must be a whole number from 0 up, not "${text}".${hintFor(text)}`);
 }
 
 export function readTopics(line: CommandLine): Record<string, TopicOptions> {
@@ -92,9 +101,9 @@ function readConfigFlags(line: CommandLine): Record<string, string> {
   return config;
 }
 
-function dropAclSettings(file: ConfigFile, settings: Record<string, string>): void {
+function dropAclSettings(deployment: Deployment, settings: Record<string, string>): void {
   for (const key of [SUPER_USERS, ALLOW_IF_NO_ACL]) {
-    if (key in settings) file.ignore(key, 'no effect without authorizer.class.name');
+    if (key in settings) deployment.ignore(key, 'no effect without authorizer.class.name');
     delete settings[key];
   }
 }

@@ -22,7 +22,7 @@ export const SERVE_FLAGS = {
   advertise: { value: 'HOST', help: 'The host that clients are told to connect to.' },
   ...CLUSTER_FLAGS,
   'broker-ids': { value: 'ID,ID…', help: 'The brokers by id, such as 0,1,2. Otherwise ids start at 1.' },
-  'config-file': { value: 'FILE', help: 'Reads a server.properties. Flags win over it.' },
+  'config-file': { value: 'FILE', help: 'Reads a server.properties. KAFKA_… variables and flags win over it.' },
   clock: { value: 'real|manual', help: 'A manual clock moves only through the control port (real).' },
   'kafka-version': { value: 'VERSION', help: 'Offers the APIs and features of an older Kafka, such as 3.9.' },
   'registry-port': { value: 'N', help: 'Also serves a Schema Registry.' },
@@ -87,6 +87,7 @@ export const COMMANDS = {
     usage: 'serve [flags]',
     summary: [
       'Runs an in-memory Kafka cluster until it gets SIGINT or SIGTERM.',
+      "It reads KAFKA_… variables as Kafka's images do.",
       'Once it listens, the first line of stdout is its bootstrap addresses, separated by commas.',
     ],
   },

@@ -6,7 +6,7 @@ import { NO_SECURITY, type Security, usesSasl } from '../kafka/cluster/security/
 import { writeClientConfig } from './client-config.js';
 import { type ClusterOptions, readClusterOptions } from './cluster-options.js';
 import type { CommandLine } from './command-line.js';
-import { ConfigFile } from './config-file/config-file.js';
+import { readDeployment } from './deployment/read-deployment.js';
 import { RunningCluster } from './running-cluster.js';
 import { openControlPort } from './side-ports.js';
 import { inTermsOfFlags } from './start-errors.js';
@@ -18,7 +18,10 @@ const NO_USERS = 'kafka-double: A listener asks for a password, but there is no 
 /** Runs a cluster until it is told to stop. A failure inside it is reported at once, and again by the exit code. */
 export async function serve(line: CommandLine, terminal: Terminal): Promise<void> {
   const [controlPort, registryPort] = [line.port('control-port'), line.port('registry-port')];
-  const options = await readOptions(line, terminal);
+  const deployment = readDeployment(line.text('config-file'), process.env);
+  const options = await readClusterOptions(line, deployment, process.env);
+  const warning = deployment.warning();
+  if (warning) terminal.warn(`kafka-double: ${warning}`);
   const { stopSignal } = terminal;
   let hasFailed = false;
   const onFailure = (error: unknown) => {
@@ -29,7 +32,7 @@ export async function serve(line: CommandLine, terminal: Terminal): Promise<void
   };
   const hooks = { allowsUnusedRules: true, onFailure };
   const running = await RunningCluster.start(options, hooks).catch((error) =>
-    Promise.reject(inTermsOfFlags(error, line)),
+    Promise.reject(inTermsOfFlags(error, line, deployment.hasVariables)),
   );
   let control: { url: string; close(): void } | undefined;
   try {
@@ -57,15 +60,6 @@ export async function serve(line: CommandLine, terminal: Terminal): Promise<void
     control?.close();
     await running.stop();
   }
-}
-
-async function readOptions(line: CommandLine, terminal: Terminal): Promise<ClusterOptions> {
-  const path = line.text('config-file');
-  const file = path === undefined ? ConfigFile.none() : await ConfigFile.read(path);
-  const options = readClusterOptions(line, file);
-  const warning = file.warning();
-  if (warning) terminal.warn(`kafka-double: ${warning}`);
-  return options;
 }
 
 function lacksUsers({ listeners, users }: Security = NO_SECURITY): boolean {

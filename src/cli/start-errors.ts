@@ -14,8 +14,8 @@ const FLAGS_OF_OPTION: Readonly<Record<string, readonly FlagName[]>> = {
   security: ['security', 'user', 'tls', 'config-file'],
 };
 
-/** Says an error of `startKafka` in terms of the flags that were given. */
-export function inTermsOfFlags(error: unknown, line: CommandLine): unknown {
+/** Says an error of `startKafka` in terms of the flags and the variables that were given. */
+export function inTermsOfFlags(error: unknown, line: CommandLine, hasVariables: boolean): unknown {
   if (!(error instanceof InvalidOptionError)) return error;
   const { option, problem } = error;
   if (option.endsWith('port') && /is in use|cannot be opened/.test(problem)) return portError('port', problem);
@@ -23,8 +23,9 @@ export function inTermsOfFlags(error: unknown, line: CommandLine): unknown {
     return new KafkaDoubleError(`${problem}. Choose another with --host.`);
   const [name = '', ...path] = option.split('.');
   const flags = FLAGS_OF_OPTION[name] ?? [];
-  const given = flags.filter((flag) => line.has(flag));
-  const subject = (given.length > 0 ? given : flags.slice(0, 1)).map((flag) => `--${flag}`).join(' or ') || name;
+  const given = flags.filter((flag) => line.has(flag)).map((flag) => `--${flag}`);
+  if (hasVariables) given.push('KAFKA_… variables');
+  const subject = given.join(' or ') || (flags[0] ? `--${flags[0]}` : name);
   const advice = problem.replace(
     'Add security: { acls: true }.',
     'Set authorizer.class.name, or give --security a file with "acls".',

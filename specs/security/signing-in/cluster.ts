@@ -5,6 +5,8 @@ export const USERS = {
   alice: 'alice-secret',
   bob: 'b"o\\b, =ü;',
   'carol@example.com': { PLAIN: 'plain-secret', 'SCRAM-SHA-512': 'scram-secret' },
+  $ConnectionString: 'Endpoint=sb://shop.example/;SharedAccessKeyName=send;SharedAccessKey=c2VjcmV0=',
+  'team#1 (ops)': 'ops-secret',
   admin: 'admin-secret',
 };
 
@@ -13,6 +15,7 @@ export const test = testOnOwnCluster({
   security: {
     users: USERS,
     mechanisms: ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'],
+    oauth: { unsignedOnly: true },
     listeners: {
       SASL_PLAINTEXT: {},
       SASL_SSL: {},

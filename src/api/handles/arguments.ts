@@ -32,6 +32,8 @@ export const WAIT_OPTION_KEYS = ['timeout', 'realTimeout', 'quiet'];
 export function readConfig(config: unknown = {}): Record<string, string> {
   if (!isObject(config)) throw invalid('config', "an object with Kafka's own keys", config);
   const entries = Object.entries(config).map(([key, value]) => {
+    // A parser of JSON or YAML rounds the largest long up to this.
+    if (value === 2 ** 63) return [key, String(2n ** 63n - 1n)];
     if (['string', 'number', 'boolean'].includes(typeof value)) return [key, String(value)];
     throw invalid(`config.${key}`, 'a string, a number or a boolean', value);
   });

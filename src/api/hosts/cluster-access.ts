@@ -12,8 +12,7 @@ import type { ClientOptions } from '../../sim/processes/client-settings.js';
 import type { Dial, OpenAccess } from '../../sim/processes/process-host.js';
 import { planClient } from '../security/client-settings.js';
 import type { Settings } from '../settings.js';
-
-const KAFKA_PORT = 9092;
+import { isBrokerAddress, isHostedName } from './broker-addresses.js';
 
 export interface AccessParts {
   readonly settings: Settings;
@@ -32,7 +31,11 @@ export function planAccess(parts: AccessParts, options: ClientOptions | undefine
   const plan = planClient(settings, options);
   return async (client) => {
     const own = await network.openListeners(client);
-    const find = (address: Address) => own.endpointAt(address) ?? endpointAt(parts, address, plan.listener);
+    const find = (address: Address) => {
+      const endpoint = own.endpointAt(address) ?? endpointAt(parts, address, plan.listener);
+      if (endpoint) own.dialled.add(address.host);
+      return endpoint;
+    };
     const serviceAt = ({ host, port }: Address) =>
       host === LOOPBACK || host === 'localhost' ? services.get(port) : undefined;
     return {
@@ -43,6 +46,8 @@ export function planAccess(parts: AccessParts, options: ClientOptions | undefine
         const endpoint = find(address);
         return endpoint && { port: own.portOf(endpoint), isAsDialled: own.endpointAt(address) !== undefined };
       },
+      isBrokerHost: (name) => isHostedName(name) || settings.addresses.some(({ host }) => host === name),
+      trustedCertificate: () => (settings.layout.tls?.isTrusted ? settings.layout.tls.childAuthority() : undefined),
       serviceAt(address) {
         const service = serviceAt(address);
         return service && ((socket) => reportTo(service(tcpWire(socket), client), socket, parts.act));
@@ -71,7 +76,7 @@ function endpointAt(parts: AccessParts, address: Address, listener: PlacedListen
   const isSame = (host: string) => host === address.host || (host === 'localhost' && isLoopback(address.host));
   const listed = settings.addresses.findIndex(({ host, port }) => isSame(host) && port === address.port);
   if (listed >= 0) return ofBroker(listed);
-  return parts.listeners().endpointAt(address) ?? (address.port === KAFKA_PORT ? ofBroker(0) : undefined);
+  return parts.listeners().endpointAt(address) ?? (isBrokerAddress(address) ? ofBroker(0) : undefined);
 }
 
 function routeToBroker(dial: Dial, listenerSet: ListenerSet, endpoint: Endpoint, process: string): MemoryRoute | Error {

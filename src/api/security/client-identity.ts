@@ -3,14 +3,12 @@ import type { Layout, PlacedListener } from '../../intercept/net/layout.js';
 import { clientCertificate, type KeyedCertificate } from '../../intercept/net/tls/authority.js';
 import { escapeNameValue, NAME_KEYWORDS, parseName } from '../../intercept/net/tls/names.js';
 import type { SaslMechanism, Security } from '../../kafka/cluster/security/listeners.js';
-import { usesSasl, usesTls } from '../../kafka/cluster/security/listeners.js';
+import { DEFAULT_USER, usesSasl, usesTls } from '../../kafka/cluster/security/listeners.js';
 import type { ClientOptions } from '../../sim/processes/client-settings.js';
 import { checkChoice, checkKeys, invalid } from '../handles/arguments.js';
-import { isPassword } from './read-users.js';
+import { isText } from './read-users.js';
 
 const KEYS = ['listener', 'user', 'password', 'mechanism', 'subject'] satisfies (keyof ClientOptions)[];
-/** Who a client is where a token or a certificate can say anything, and nobody chose. */
-const DEFAULT_USER = 'client';
 
 export interface Login {
   readonly mechanism: SaslMechanism;
@@ -49,7 +47,7 @@ export function readClient(options: ClientOptions, layout: Layout, users: Securi
 
 function chooseLogin(options: ClientOptions, listener: PlacedListener, users: Security['users']): Login | undefined {
   if (options.mechanism !== undefined) checkChoice('client.mechanism', options.mechanism, listener.mechanisms);
-  if (options.password !== undefined && !isPassword(options.password)) {
+  if (options.password !== undefined && !isText(options.password)) {
     throw new InvalidOptionError('client.password', 'expected some text');
   }
   const mechanisms = options.mechanism ? [options.mechanism] : listener.mechanisms;

@@ -12,7 +12,7 @@ import {
 } from '../../kafka/cluster/security/listeners.js';
 import { checkChoice, checkKeys, invalid, isObject } from '../handles/arguments.js';
 import { readAdvertised, readPorts } from './read-placement.js';
-import type { ListenerOptions } from './security-options.js';
+import type { ListenerOptions, SecurityOptions } from './security-options.js';
 
 const KEYS = ['protocol', 'mechanisms', 'clientAuth', 'port', 'advertise'] satisfies (keyof ListenerOptions)[];
 
@@ -23,6 +23,12 @@ export interface Inherited {
   readonly clientAuth: ClientAuth;
   readonly ports: readonly number[];
   readonly advertised: readonly Advertised[];
+}
+
+/** Those that are given, or else one with all that the other options ask for. */
+export function listenersOf({ listeners, tls, users, mechanisms }: SecurityOptions): Record<string, ListenerOptions> {
+  const hasSasl = users !== undefined || mechanisms !== undefined;
+  return listeners ?? { [`${hasSasl ? 'SASL_' : ''}${tls ? 'SSL' : 'PLAINTEXT'}`]: {} };
 }
 
 export function readListeners(given: Record<string, ListenerOptions>, inherited: Inherited): Layout['listeners'] {
@@ -52,7 +58,7 @@ export function readMechanisms(option: string, given: unknown): SaslMechanism[] 
 
 function readListener(name: string, options: ListenerOptions, inherited: Inherited): PlacedListener {
   const at = `security.listeners.${name}`;
-  if (!/^[a-z]\w*$/i.test(name)) throw invalid('security.listeners', 'names of letters, digits and _', name);
+  if (!/^[a-z][\w-]*$/i.test(name)) throw invalid('security.listeners', 'names of letters, digits, _ and -', name);
   checkKeys(at, options, KEYS);
   const protocol = options.protocol ?? (SECURITY_PROTOCOLS.find((each) => each === name) as SecurityProtocol);
   checkChoice(`${at}.protocol`, protocol, SECURITY_PROTOCOLS);

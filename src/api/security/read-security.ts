@@ -11,13 +11,22 @@ import {
 } from '../../kafka/cluster/security/listeners.js';
 import { principalMapping } from '../../kafka/cluster/security/principal-mapping.js';
 import { checkChoice, checkKeys } from '../handles/arguments.js';
-import { readListeners, readMechanisms } from './read-listeners.js';
+import { listenersOf, readListeners, readMechanisms } from './read-listeners.js';
+import { readOAuth } from './read-oauth.js';
 import { readAdvertised, readHost, readPorts } from './read-placement.js';
 import { readTls, TLS_KEYS } from './read-tls.js';
 import { readUsers } from './read-users.js';
 import type { SecurityOptions } from './security-options.js';
 
-const KEYS = ['tls', 'users', 'mechanisms', 'listeners', 'acls', 'superUsers'] satisfies (keyof SecurityOptions)[];
+const KEYS = [
+  'tls',
+  'users',
+  'mechanisms',
+  'oauth',
+  'listeners',
+  'acls',
+  'superUsers',
+] satisfies (keyof SecurityOptions)[];
 
 interface Options {
   security?: SecurityOptions;
@@ -47,8 +56,7 @@ export function readSecurity(options: Options, around: Surroundings): { security
   const users = readUsers(security.users);
   const wantsSasl = security.users !== undefined || security.mechanisms !== undefined;
 
-  const { listeners: given = { [`${wantsSasl ? 'SASL_' : ''}${tls ? 'SSL' : 'PLAINTEXT'}`]: {} } } = security;
-  const listeners = readListeners(given, {
+  const listeners = readListeners(listenersOf(security), {
     brokers,
     clientAuth,
     mechanisms: readMechanisms('security.mechanisms', mechanisms),
@@ -61,10 +69,15 @@ export function readSecurity(options: Options, around: Surroundings): { security
   };
   if (tls) refuseIdle('tls', usesTls, 'SSL or SASL_SSL');
   if (wantsSasl) refuseIdle(security.users ? 'users' : 'mechanisms', usesSasl, 'SASL_PLAINTEXT or SASL_SSL');
+  if (security.oauth !== undefined) {
+    refuseIdle('oauth', (listener) => listener.mechanisms.includes('OAUTHBEARER'), 'open to OAUTHBEARER');
+  }
 
   const mentioned = [...around.addresses, ...listeners.flatMap(({ advertised }) => advertised)].map((to) => to.host);
-  const setup = listeners.some(usesTls) ? readTls(tlsOptions, [dialledHost(host), ...mentioned]) : undefined;
-  return { security: { listeners, users }, layout: { host, listeners, tls: setup } };
+  const setup = listeners.some(usesTls)
+    ? readTls(tlsOptions, [dialledHost(host), ...mentioned], around.config)
+    : undefined;
+  return { security: { listeners, users, tokens: readOAuth(security.oauth) }, layout: { host, listeners, tls: setup } };
 }
 
 function checkMappingRules({ 'ssl.principal.mapping.rules': rules }: Surroundings['config']): void {

@@ -42,6 +42,8 @@ export interface Endpoint {
 /** A port for each endpoint. Metadata advertises only the set that a client came by, so it never leaves that set. */
 export class ListenerSet {
   readonly connections = new Set<ClientConnection>();
+  /** The hosts by which its process has reached the cluster. */
+  readonly dialled = new Set<string>();
   private readonly servers: TcpListener[] = [];
   private readonly endpoints: (Endpoint & { readonly bound: Address; readonly advertised: Address })[] = [];
 
@@ -117,7 +119,9 @@ export class ListenerSet {
   tlsPolicyOf(listener: PlacedListener): TlsPolicy | undefined {
     const { layout, backend } = this.context;
     if (!layout.tls || !usesTls(listener)) return undefined;
-    return { setup: layout.tls, clientAuth: listener.clientAuth, leavesVerdictToBroker: backend.isProxied === true };
+    const shown = this.owner && layout.tls.shownTo({ isChild: this.owner.path !== undefined, dialled: this.dialled });
+    const setup = { ...layout.tls, ...shown };
+    return { setup, clientAuth: listener.clientAuth, leavesVerdictToBroker: backend.isProxied === true };
   }
 
   /** Takes a connection whose TLS, if it has any, is dealt with. `undefined` where the broker does not answer. */

@@ -1,3 +1,4 @@
+import type { SecureContextOptions } from 'node:tls';
 import { LOOPBACK } from '../../base/address.js';
 import type { Listener } from '../../kafka/cluster/security/listeners.js';
 
@@ -25,6 +26,13 @@ export interface TlsSetup {
   readonly clientAuthorities: readonly string[];
   /** What a client must trust. */
   readonly serverAuthority: string;
+  /** Whether a process trusts the brokers without being given an authority. */
+  readonly isTrusted: boolean;
+  readonly versions: Pick<SecureContextOptions, 'minVersion' | 'maxVersion'>;
+  /** What a process is shown, once it has reached the cluster by those names. */
+  shownTo(process: { isChild: boolean; dialled: Iterable<string> }): { cert: string; key: string };
+  /** What a child must trust, to trust that and no more. */
+  childAuthority(): string;
 }
 
 /** Where a cluster listens. */

@@ -40,14 +40,14 @@ export class BrokerConnection {
   constructor(
     private readonly broker: BrokerNode,
     private readonly client: Client,
-    users: Security['users'] = NO_SECURITY.users,
+    security: Security = NO_SECURITY,
   ) {
     this.stopWatching = broker.onShutdown(() => this.refuse('the broker went down'));
     this.identity = transportIdentity(client.arrival, broker.config);
     if (client.arrival && usesSasl(client.arrival.listener)) {
       const { listener, wallClock: now = () => broker.clock.now() } = client.arrival;
       const { mechanisms } = listener;
-      this.sasl = new SaslSession({ broker, mechanisms, users, now, after: this.after, refuse: this.refuse });
+      this.sasl = new SaslSession({ broker, mechanisms, security, now, after: this.after, refuse: this.refuse });
     }
     this.noteActivity();
   }

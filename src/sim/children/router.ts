@@ -14,7 +14,7 @@ const { errno } = constants;
 
 export interface RouterHost {
   readonly caller: Caller;
-  readonly access: Pick<ClusterAccess, 'brokerPortAt'>;
+  readonly access: Pick<ClusterAccess, 'brokerPortAt' | 'isBrokerHost'>;
   readonly relays: Relays;
   /** A question has come, or has been answered. */
   noteTraffic(): void;
@@ -29,6 +29,8 @@ export class Router {
   readonly ports = new Map<number, number>();
   /** Addresses on loopback that stand for names, so that a connection can be routed by its name and port. */
   private readonly names = new Map<string, string>();
+  /** The name that each real address was found under, which a broker's certificate must have. */
+  private readonly lookedUp = new Map<string, string>();
   private readonly lines = new Set<Socket>();
   private readonly server: Server;
 
@@ -74,10 +76,13 @@ export class Router {
   /** The port is 0 where the child has not said it. */
   private async lookUp({ host: name, port }: Address): Promise<string | undefined> {
     if (isIP(name) || isLoopback(name) || name === hostname()) return undefined;
-    if (firewall.rule || this.host.access.brokerPortAt({ host: name, port })) return this.aliasOf(name);
+    const { access } = this.host;
+    const mayBeBroker = port === 0 ? access.isBrokerHost(name) : access.brokerPortAt({ host: name, port });
+    if (firewall.rule || mayBeBroker) return this.aliasOf(name);
     // Here, since the child would seem idle as it waits for the answer.
     const found = await lookup(name, { all: true }).catch(() => []);
     const { address } = found.find(({ family }) => family === 4) ?? found[0] ?? {};
+    if (address) this.lookedUp.set(address, name);
     return address ?? (port === 0 ? this.aliasOf(name) : UNKNOWN_NAME);
   }
 
@@ -95,7 +100,8 @@ export class Router {
     if (relays.has(address)) return undefined;
     const own = isLoopback(address.host) ? this.ports.get(port) : undefined;
     if (own !== undefined) return own === port ? undefined : own;
-    const broker = access.brokerPortAt(address);
+    const name = this.lookedUp.get(ip);
+    const broker = (name && access.brokerPortAt({ host: name, port })) || access.brokerPortAt(address);
     if (broker) foundClient();
     if (broker) return broker.isAsDialled ? undefined : broker.port;
     try {

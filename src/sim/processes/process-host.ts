@@ -41,6 +41,10 @@ export interface ClusterAccess {
   route(dial: Dial): MemoryRoute | Error | undefined;
   /** For a child: its own port for one of the cluster's addresses, or for a hard-coded one. */
   brokerPortAt(address: Address): { port: number; isAsDialled: boolean } | undefined;
+  /** For a child, which may look a name up before it says the port: whether that name leads here on some port. */
+  isBrokerHost(name: string): boolean;
+  /** For a child: what it is to trust besides the public authorities, in PEM. */
+  trustedCertificate(): string | undefined;
   /** For a child: what takes its connections to a server of the harness's own, such as the schema registry. */
   serviceAt(address: Address): ((socket: Socket) => void) | undefined;
   /** Changes whenever bytes pass over TCP. NaN while a connection is closing. */

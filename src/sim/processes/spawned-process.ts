@@ -5,6 +5,7 @@ import type { ChildClock, ChildTimer } from '../children/child-clock.js';
 import { ChildNetwork } from '../children/child-network.js';
 import { equip } from '../children/equip.js';
 import { ProcessTree } from '../children/process-tree.js';
+import { trustVariables } from '../children/trust.js';
 import type { Path } from '../net/delayed-wire.js';
 import { type HttpServer, Incarnation, type Start } from './incarnation.js';
 import { scratchPath, sharedJanitor } from './janitor.js';
@@ -128,7 +129,7 @@ export class SpawnedProcess extends Incarnation<string> {
 
   protected override async prepare(view: ClusterClient): Promise<ClusterAccess> {
     const { host } = this;
-    const { command, args, env = {}, isListenedOn } = this.command;
+    const { command, args, env = {}, cwd, isListenedOn } = this.command;
     const access = await this.openAccess(view);
     const files = scratchPath();
     const network = new ChildNetwork(
@@ -145,6 +146,8 @@ export class SpawnedProcess extends Incarnation<string> {
     this.network = network;
     const given = await network.open(args, env);
     const variables = { ...process.env, ...access.settings().env, ...given.env };
+    const certificate = access.trustedCertificate();
+    if (certificate) Object.assign(variables, await trustVariables(certificate, { command, cwd, env: variables }));
     const equipment = await equip({ command, env: variables, path: files }, this, host);
     this.clock = equipment.clock;
     this.tellsPorts = equipment.hasLibrary;

@@ -16,15 +16,15 @@ import { doubleMachines } from './double-machines.js';
 export function doubleTarget(blueprint: Blueprint, environment: Environment, flush: () => void): Target {
   const cluster = new Cluster(blueprint, environment);
   flush();
-  const { users } = blueprint.security ?? NO_SECURITY;
-  addScramUsers(cluster, users);
+  const { security = NO_SECURITY } = blueprint;
+  addScramUsers(cluster, security.users);
   flush();
 
   const connections = new Set<BrokerConnection>();
 
   function connect(brokerId: number, peer: Peer): Upstream {
     const broker = cluster.broker(brokerId);
-    const connection = broker && new BrokerConnection(broker, peer, users);
+    const connection = broker && new BrokerConnection(broker, peer, security);
     if (connection) connections.add(connection);
     else environment.clock.defer(() => peer.closed('the broker is down'));
     connection?.onDisconnect(() => connections.delete(connection));

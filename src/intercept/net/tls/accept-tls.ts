@@ -21,6 +21,7 @@ export function acceptTls(stream: Duplex, policy: TlsPolicy, done: (handshake: H
   const server = tls().createServer({
     cert: setup.cert,
     key: setup.key,
+    ...setup.versions,
     ca: [...setup.clientAuthorities],
     requestCert: clientAuth !== 'none',
     rejectUnauthorized: clientAuth === 'required' && !leavesVerdictToBroker,

@@ -15,7 +15,10 @@ export type Rehearsal =
 export async function rehearseHandshake(options: ConnectionOptions, policy: TlsPolicy): Promise<Rehearsal> {
   const [clientEnd, serverEnd] = streamPair();
   const { signal: _signal, timeout: _timeout, ...rest } = options as ConnectionOptions & { signal?: unknown };
-  const client = tls().connect({ ...rest, socket: clientEnd });
+  const { isTrusted, serverAuthority } = policy.setup;
+  // This stands in for the public authorities, and only in handshakes with the cluster.
+  const trust = isTrusted && !rest.ca ? { ca: serverAuthority, allowPartialTrustChain: true } : {};
+  const client = tls().connect({ ...rest, ...trust, socket: clientEnd });
   const secured = new Promise<undefined>((resolve) => client.on('secureConnect', () => resolve(undefined)));
   const failed = new Promise<Error>((resolve) => {
     client.on('error', resolve).on('close', () => resolve(Object.assign(new Error('read ECONNRESET'), RESET)));

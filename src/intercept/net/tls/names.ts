@@ -1,4 +1,5 @@
-import type { AttributeTypeAndValue, Name } from '@peculiar/asn1-x509';
+import type { AttributeTypeAndValue } from '@peculiar/asn1-x509';
+import type { JsonNameParams, Name } from '@peculiar/x509';
 import { asn1, x509 } from './libraries.js';
 
 /** The attributes that RFC 2253 has a word for. */
@@ -21,28 +22,27 @@ export function escapeNameValue(value: string): string {
   return value.replace(SPECIAL, '\\$&');
 }
 
-/** Reads a name such as `CN=alice,O=Acme`. Undefined if it is not one. */
+/** Reads a name such as `CN=alice,O=Acme` as Java does, last part first. Undefined if it is not one. */
 export function parseName(text: string): Name | undefined {
-  const { Name, RelativeDistinguishedName, AttributeTypeAndValue, AttributeValue } = x509();
-  const parts = [];
+  const parts: JsonNameParams = [];
   for (const [part] of text.matchAll(/(?:\\.|[^\\,])+/gs)) {
     const [, keyword = '', value] = /^\s*([a-z]+)=(.+)$/is.exec(part) ?? [];
     const type = OIDS[keyword.toUpperCase()];
     if (type === undefined || value === undefined) return undefined;
-    const utf8String = value.replace(/\\(.)/gs, '$1');
-    const attribute = new AttributeTypeAndValue({ type, value: new AttributeValue({ utf8String }) });
-    parts.unshift(new RelativeDistinguishedName([attribute]));
+    parts.unshift({ [type]: [{ utf8String: value.replace(/\\(.)/gs, '$1') }] });
   }
-  return parts.length > 0 ? new Name(parts) : undefined;
+  return parts.length > 0 ? new (x509().Name)(parts) : undefined;
 }
 
 export function subjectOf(certificate: Buffer): Name {
-  return asn1().AsnConvert.parse(certificate, x509().Certificate).tbsCertificate.subject;
+  return new (x509().X509Certificate)(certificate).subjectName;
 }
 
 /** As Java's `X500Principal` does, which is what Kafka makes a principal from. */
 export function formatName(name: Name): string {
-  const parts = Array.from(name, (part) => Array.from(part, formatAttribute).join('+'));
+  const parts = Array.from(asn1().AsnConvert.parse(name.toArrayBuffer(), asn1().Name), (part) =>
+    Array.from(part, formatAttribute).join('+'),
+  );
   return parts.reverse().join(',');
 }
 

@@ -2,6 +2,7 @@ import type { Timer } from '../../../base/clock.js';
 import type { BrokerNode } from '../../cluster/broker-node.js';
 import type { SaslMechanism, Security } from '../../cluster/security/listeners.js';
 import type { Authenticator, Identity } from '../../cluster/security/sasl/authenticator.js';
+import { validateToken } from '../../cluster/security/sasl/bearer-tokens.js';
 import { oauthBearerAuthenticator } from '../../cluster/security/sasl/oauthbearer.js';
 import { plainAuthenticator } from '../../cluster/security/sasl/plain.js';
 import { scramAuthenticator } from '../../cluster/security/sasl/scram.js';
@@ -19,7 +20,7 @@ export interface SessionHost {
   readonly mechanisms: readonly SaslMechanism[];
   /** The time as the client knows it. */
   now(): number;
-  readonly users: Security['users'];
+  readonly security: Security;
   /** A timer on the client's own time, which ends with the connection. */
   after(delayMs: number, fire: () => void): Timer;
   /** Closes the connection, after its last words. */
@@ -163,9 +164,10 @@ export class SaslSession {
   }
 }
 
-function authenticatorFor(mechanism: SaslMechanism, { broker, users, now }: SessionHost): Authenticator {
-  if (mechanism === 'PLAIN') return plainAuthenticator(users);
-  return mechanism === 'OAUTHBEARER' ? oauthBearerAuthenticator(now) : scramAuthenticator(mechanism, broker);
+function authenticatorFor(mechanism: SaslMechanism, { broker, security, now }: SessionHost): Authenticator {
+  if (mechanism === 'PLAIN') return plainAuthenticator(security.users);
+  if (mechanism !== 'OAUTHBEARER') return scramAuthenticator(mechanism, broker);
+  return oauthBearerAuthenticator((token) => validateToken(token, now(), broker.config, security.tokens ?? {}));
 }
 
 /** None where the response has no error code of its own. */

@@ -1,45 +1,44 @@
 import { InvalidOptionError } from '../../../base/errors.js';
 import { nearest } from '../../../base/nearest.js';
 import { DEFAULT_FEATURE_LEVELS } from '../features.js';
-import { ALLOW_IF_NO_ACL, SUPER_USERS } from '../security/acl/authorizer.js';
-import { ACTING_BROKER_KEYS, ACTING_TOPIC_KEYS } from './acting/index.js';
 import { disagreement } from './agreement.js';
 import { BrokerConfig } from './broker-config.js';
-import { brokerSettingOf } from './listener-keys.js';
+import {
+  AUTHORIZER_KEYS,
+  actingBrokerKeys,
+  actingTopicKeys,
+  brokerKeysFor,
+  isHarmlessForBroker,
+  isHarmlessForTopic,
+  unmodelledProblem,
+} from './effects.js';
+import { baseKeyOf, brokerSettingOf } from './listener-keys.js';
 import { brokerSettings, type Settings, topicSettings } from './setting.js';
 import { topicConfigProblem } from './topic-config.js';
 import { valueProblem } from './values.js';
 
 export interface CheckOptions {
-  /** Whether to refuse a key that Kafka knows but that would change nothing in the double. */
+  /** Whether to refuse a setting that would matter on Kafka, and that the double does not model. */
   readonly mustAct: boolean;
 }
 
-/** Kafka hands these to its authorizer, and does not define them itself. */
-const AUTHORIZER_KEYS: readonly string[] = [SUPER_USERS, ALLOW_IF_NO_ACL];
+const ADVICE = 'Leave it out, or run this test on real Kafka.';
 
 /** What `startKafka` has options of its own for. */
 const OPTIONS_FOR_KEYS: readonly (readonly [RegExp, string])[] = [
   [/^advertised\.listeners$/, 'advertise'],
   [/^listener(s$|\.)/, 'security.listeners'],
-  [/^ssl\.(client\.auth|key|truststore)/, 'security.tls'],
+  [/^ssl\.(client\.auth|key\.|keystore|truststore)/, 'security.tls'],
   [/^sasl\.enabled\.mechanisms$/, 'security.mechanisms'],
   [/^sasl\.jaas\.config$/, 'security.users'],
   [/^(node|broker)\.id$/, 'brokers'],
   [/^broker\.rack$/, 'racks'],
 ];
 
-export const actingTopicKeys: ReadonlySet<string> = new Set(ACTING_TOPIC_KEYS);
-export const actingBrokerKeys: ReadonlySet<string> = new Set([
-  ...ACTING_BROKER_KEYS,
-  ...AUTHORIZER_KEYS,
-  ...ACTING_TOPIC_KEYS.flatMap(brokerKeysFor),
-]);
-
 /** Throws `InvalidOptionError` for the `config` option. */
 export function checkBrokerSettings(settings: Settings, { mustAct }: CheckOptions): void {
   for (const [key, text] of Object.entries(settings)) {
-    const problem = brokerProblem(key, text) ?? (mustAct ? idleProblem(key, actingBrokerKeys) : undefined);
+    const problem = brokerProblem(key, text) ?? (mustAct ? brokerModelProblem(key, text) : undefined);
     if (problem) throw new InvalidOptionError('config', problem);
   }
 }
@@ -51,16 +50,11 @@ export function checkSettingsAgree(settings: Settings): void {
 }
 
 export function checkTopicSettings(settings: Settings, optionName: string, { mustAct }: CheckOptions): void {
-  const keys = Object.keys(settings);
-  const unknown = keys.find((key) => !topicSettings.has(key));
+  const unknown = Object.keys(settings).find((key) => !topicSettings.has(key));
   const problem =
     (unknown === undefined ? topicConfigProblem(settings) : unknownTopicKeyProblem(unknown)) ??
-    (mustAct ? keys.map((key) => idleProblem(key, actingTopicKeys)).find(Boolean) : undefined);
+    (mustAct ? Object.entries(settings).map(topicModelProblem).find(Boolean) : undefined);
   if (problem) throw new InvalidOptionError(optionName, problem);
-}
-
-function brokerKeysFor(topicKey: string): string[] {
-  return topicSettings.get(topicKey)?.synonyms?.map(([key]) => key) ?? [];
 }
 
 function brokerProblem(key: string, text: string): string | undefined {
@@ -87,9 +81,19 @@ function suggestion(key: string, known: Iterable<string>): string {
   return candidate ? ` Did you mean "${candidate}"?` : '';
 }
 
-function idleProblem(key: string, acting: ReadonlySet<string>): string | undefined {
-  if (acting.has(key)) return undefined;
-  const option = OPTIONS_FOR_KEYS.find(([keys]) => keys.test(key))?.[1];
-  const advice = option ? `Use the option "${option}".` : 'Leave it out, or run this test on real Kafka.';
-  return `"${key}" would do nothing in the double. ${advice}`;
+function brokerModelProblem(key: string, text: string): string | undefined {
+  if (actingBrokerKeys.has(key) || isHarmlessForBroker(key, text)) return undefined;
+  const option = optionFor(key);
+  return option
+    ? `"${key}" would do nothing in the double. Use the option "${option}".`
+    : `${unmodelledProblem(key)} ${ADVICE}`;
+}
+
+function topicModelProblem([key, text]: [string, string]): string | undefined {
+  return actingTopicKeys.has(key) || isHarmlessForTopic(key, text) ? undefined : `${unmodelledProblem(key)} ${ADVICE}`;
+}
+
+/** The option of `startKafka` that takes a setting's place. */
+export function optionFor(key: string): string | undefined {
+  return OPTIONS_FOR_KEYS.find(([keys]) => keys.test(baseKeyOf(key)))?.[1];
 }

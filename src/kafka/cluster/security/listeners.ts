@@ -9,6 +9,8 @@ export type SaslMechanism = (typeof SASL_MECHANISMS)[number];
 export type ClientAuth = (typeof CLIENT_AUTH_MODES)[number];
 
 export const ANONYMOUS = 'User:ANONYMOUS';
+/** Who a client is where a token or a certificate can say anything, and nobody chose. */
+export const DEFAULT_USER = 'client';
 /** Who the harness is, and on real Kafka the nodes too. A super user wherever there is an authorizer. */
 export const OWN_USER = 'kafka-double';
 export const OWN_PRINCIPAL = `User:${OWN_USER}`;
@@ -24,10 +26,22 @@ export interface Listener {
 
 export type Passwords = Readonly<Partial<Record<PasswordMechanism, string>>>;
 
+/** Which tokens OAUTHBEARER takes. */
+export interface TokenPolicy {
+  readonly isUnsignedOnly?: boolean;
+  /** The test's word on a token that is otherwise valid. Undefined refuses it. */
+  judge?(
+    token: string,
+    claims: Record<string, unknown> | undefined,
+    now: number,
+  ): { user?: string; expiresAt?: number } | undefined;
+}
+
 /** How clients get into a cluster, and the users that it starts with. */
 export interface Security {
   readonly listeners: readonly Listener[];
   readonly users: ReadonlyMap<string, Passwords>;
+  readonly tokens?: TokenPolicy;
 }
 
 const PLAINTEXT_LISTENER: Listener = {

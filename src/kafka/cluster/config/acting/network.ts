@@ -6,7 +6,12 @@ export const NETWORK_SETTINGS = [
   'delegation.token.expiry.time.ms',
   'delegation.token.max.lifetime.ms',
   'delegation.token.secret.key',
+  'sasl.oauthbearer.clock.skew.seconds',
+  'sasl.oauthbearer.expected.audience',
+  'sasl.oauthbearer.expected.issuer',
+  'sasl.oauthbearer.sub.claim.name',
   'sasl.server.max.receive.size',
   'socket.request.max.bytes',
+  'ssl.enabled.protocols',
   'ssl.principal.mapping.rules',
 ] as const;
