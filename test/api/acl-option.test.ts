@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { readAcls } from '../../src/api/acl-option.js';
+import { readSettings } from '../../src/api/settings.js';
 import { startKafka } from '../../src/api/start-kafka.js';
 import { STANDARD_AUTHORIZER } from '../../src/kafka/cluster/security/acl/authorizer.js';
 
@@ -62,4 +63,13 @@ test.for([
   [{ acls: [read] }, 'all are "ANONYMOUS"'],
 ])('refuses a user whom no client could be: %j', async ([security, advice]) => {
   await expect(startKafka({ security })).rejects.toThrow(advice);
+});
+
+test.for([
+  'kafka.security.auth.SimpleAclAuthorizer',
+  'kafka.security.authorizer.AclAuthorizer',
+  'io.confluent.kafka.security.authorizer.ConfluentServerAuthorizer',
+])('takes %s for the standard authorizer', (name) => {
+  const { config } = readSettings({ config: { 'authorizer.class.name': name } }).blueprint;
+  expect(config['authorizer.class.name']).toBe(STANDARD_AUTHORIZER);
 });

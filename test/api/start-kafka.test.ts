@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { readConfig } from '../../src/api/handles/arguments.js';
 import { InvalidOptionError, startKafka } from '../../src/index.js';
 import { cluster, kafkajs, keysOf, never } from './support/cluster.js';
 
@@ -30,7 +31,7 @@ describe('options', () => {
     [{ config: { 'num.partition': 3 } }, /Did you mean "num\.partitions"/],
     [{ config: { 'num.partitions': 'many' } }, /num\.partitions/],
     [{ config: { 'num.partitions': null } }, /"config\.num\.partitions".*a string, a number or a boolean/],
-    [{ config: { 'num.io.threads': 2 } }, /would do nothing/],
+    [{ config: { 'max.connections': 2 } }, /would do nothing/],
     [{ config: { 'transaction.version': 1 } }, /is a feature. Put it in the option "features"/],
     [{ racks: ['a', 'b'] }, /"racks".*one for each broker/],
     [{ features: { 'transaction.version': 3 } }, /a level from 0 to 2/],
@@ -141,4 +142,10 @@ describe('stop', () => {
     await expect(kafka.topic('orders').records()).rejects.toThrow('The cluster has stopped');
     expect(() => kafka.run(() => {})).toThrow('the cluster has stopped');
   });
+});
+
+test('the largest long is taken as a parser of JSON gives it', async () => {
+  const config = JSON.parse('{"max.compaction.lag.ms": 9223372036854775807, "retention.ms": 9223372036854775807}');
+  expect(Object.values(readConfig(config))).toEqual(['9223372036854775807', '9223372036854775807']);
+  await (await startKafka({ topics: { orders: { config } } })).stop();
 });

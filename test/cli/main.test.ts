@@ -59,7 +59,7 @@ test.for([
     'serve --config num.partition=3',
     '--config: "num.partition" is not a broker setting. Did you mean "num.partitions"?',
   ],
-  ['serve --config num.io.threads=3', '"num.io.threads" would do nothing'],
+  ['serve --config max.connections=3', '"max.connections" would matter on Kafka'],
   ['serve --config super.users=User:admin', 'Set authorizer.class.name, or give --security a file'],
   ['serve --config node.id=0', 'for "node.id", use --broker-ids'],
   ['serve --config-file nowhere.properties', '--config-file: cannot read nowhere.properties: there is no such file.'],

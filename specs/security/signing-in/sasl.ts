@@ -31,6 +31,12 @@ describe.for(MECHANISMS)('%s', (mechanism) => {
     expect(await principalOf(connection)).toBe('User:bob');
   });
 
+  test.for(['$ConnectionString', 'team#1 (ops)'])('signs in a user called %s', async (username, { raw }) => {
+    const connection = await raw.dial();
+    expect(errorOf(await signIn(connection, { mechanism, username, password: USERS[username] }))).toBe('NONE');
+    expect(await principalOf(connection)).toBe(`User:${username}`);
+  });
+
   test.for([{ password: 'wrong' }, { username: 'nobody' }])('refuses %o, and hangs up', async (wrong, { raw }) => {
     const connection = await raw.dial();
     const response = await signIn(connection, { ...bob, ...wrong });

@@ -60,8 +60,11 @@ describe('an app behind TLS and SASL', () => {
     expect(report.runs).toBeGreaterThan(2);
   });
 
-  test('reaches the cluster at a hard-coded address that the certificate names', async () => {
-    const kafka = await cluster({ security: { tls: true }, addresses: ['kafka.internal:9093'] });
+  test('reaches the cluster at a hard-coded address, unless the certificate is to have other names', async () => {
+    const kafka = await cluster({
+      security: { tls: { hosts: ['kafka.internal'] } },
+      addresses: ['kafka.internal:9093'],
+    });
     const dial = (host, port) =>
       kafka.run(async ({ clientSettings }) => {
         const socket = connect({ host, port, servername: host, ...clientSettings().kafkajs.ssl });

@@ -45,7 +45,7 @@ describe('options', () => {
     [{ security: { users: ['hunter2'] } }, /"security.users".*an object/],
     [{ security: { users: { alice: 'hunter2\n' } } }, /alice".*a password as text/],
     [{ security: { users: { alice: { plain: 'hunter2' } } } }, /alice.plain".*any of PLAIN/],
-    [{ security: { users: { 'a,b': 'hunter2' } } }, /ASCII letters/],
+    [{ security: { users: { 'a\0b': 'hunter2' } } }, /no control character/],
     [{ security: { users: { 'kafka-double': 'hunter2' } } }, /name of the harness/],
     [{ security: { mechanisms: ['GSSAPI'] } }, /mechanisms".*any of PLAIN/],
     [{ security: { listeners: {} } }, /"security.listeners".*such as/],

@@ -16,7 +16,6 @@ test.for([
   ['with blank lines and a comment', `\n// orders\n${LINES.join('\n\n  ')}\n\n`],
   ['with a BOM', `\ufeff${CLEAN}`],
   ['in UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
-  ['in Latin-1', Buffer.from(CLEAN, 'latin1')],
   ['as jq prints it', ROWS.map((row) => JSON.stringify(row, null, 2)).join('\n')],
   ['as one list', JSON.stringify(ROWS, null, 2)],
   ['as a dump', ROWS.map((row, offset) => JSON.stringify({ topic: 'old', ...row, offset })).join('\n')],
@@ -56,4 +55,8 @@ test.for([
 
 test('a file over the limit is refused', () => {
   expect(() => read(Buffer.alloc(10 * 1024 * 1024 + 1, '1\n'))).toThrow('is over 10 MB');
+});
+
+test('a file in Latin-1 is refused, with the first line that cannot be read', () => {
+  expect(() => read(Buffer.from(CLEAN, 'latin1'))).toThrow('line 1: this is not UTF-8. Save the file as UTF-8.');
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ACTING_BROKER_KEYS, ACTING_TOPIC_KEYS } from '../../../../../src/kafka/cluster/config/acting/index.js';
-import { actingBrokerKeys } from '../../../../../src/kafka/cluster/config/check-settings.js';
+import { actingBrokerKeys } from '../../../../../src/kafka/cluster/config/effects.js';
 import { boundKeyOf, groupSettings } from '../../../../../src/kafka/cluster/config/group-config.js';
 import { brokerSettings, topicSettings } from '../../../../../src/kafka/cluster/config/setting.js';
 

@@ -1,15 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readClusterOptions } from '../../../src/cli/cluster-options.js';
-import { CommandLine } from '../../../src/cli/command-line.js';
-import { ConfigFile } from '../../../src/cli/config-file/config-file.js';
-import { fileWith } from '../support/run-command.js';
+import { readOptions } from '../support/read-options.js';
 
-async function read(content, ...flags) {
-  const file = await ConfigFile.read(fileWith(content));
-  return { ...readClusterOptions(new CommandLine(flags), file), warning: file.warning() };
-}
+const read = (content, ...flags) => readOptions({ content, flags });
 
 describe('the format', () => {
   const PLAIN = 'num.partitions=3\nlog.cleanup.policy=compact,delete\n';
@@ -23,7 +17,7 @@ describe('the format', () => {
     ['a BOM before a comment', `\ufeff# a comment\n${PLAIN}`],
     ['UTF-16LE', utf16],
     ['UTF-16BE', Buffer.from(utf16).swap16()],
-    ['Latin-1', Buffer.from(`# für Tests\n${PLAIN}`, 'latin1')],
+    ['Latin-1 in a comment', Buffer.from(`# für Tests\n${PLAIN}`, 'latin1')],
     ['comments', `  ! num.partitions=4\n#num.partitions=5 \\\n${PLAIN}\n \t\n`],
     ['colons', PLAIN.replaceAll('=', ': ')],
     ['spaces', PLAIN.replaceAll('=', ' \t')],
@@ -52,6 +46,10 @@ test("a file like Kafka's sample stays on loopback, and says so", async () => {
 test.for([
   ['node.id=0', '--brokers 3', { brokers: [0, 1, 2] }],
   ['broker.id=5\nbroker.rack=east', '', { brokers: [5], racks: ['east'] }],
+  ['host.name=localhost\nport=2', '', { port: 2 }],
+  ['delegation.token.master.key=k', '', { config: { 'delegation.token.secret.key': 'k' } }],
+  ['advertised.listeners=SSL://localhost:2', '', { port: 2, security: { listeners: { SSL: { protocol: 'SSL' } } } }],
+  ['ssl.cipher.suites=A\nlistener.name.controller.principal.builder.class=a.B', '', { port: 9092 }],
   ['broker.id=-1', '', { brokers: [1] }],
   ['node.id=5', '--broker-ids 2', { brokers: [2] }],
   ['num.partitions=3', '--config num.partitions=4', { config: { 'num.partitions': '4' } }],
@@ -102,8 +100,8 @@ test('one warning names all that is ignored, and no value', async () => {
   expect(config).not.toHaveProperty(['offsets.topic.replication.factor']);
   expect(warning.split('\n').slice(1)).toEqual([
     '  set again further down: num.partitions on line 1',
+    '  no effect in the double: ssl.key.password, zookeeper.connect',
     '  not a broker setting: num.partition (line 3; did you mean num.partitions?), retention.ms (line 4; did you mean log.retention.ms?)',
-    '  no effect in the double: zookeeper.connect, ssl.key.password',
     '  too high for 1 broker (see --brokers): offsets.topic.replication.factor',
     '  no effect without authorizer.class.name: super.users',
   ]);
@@ -117,12 +115,21 @@ test.for([
   ['listeners=localhost:9092', 'line 1: expected an address such as PLAINTEXT://localhost:9092'],
   ['listeners=A://:1,a://:2', 'two listeners are called a.'],
   ['listeners=INSIDE://:9092', 'Add INSIDE:PLAINTEXT to "listener.security.protocol.map".'],
-  ['listeners=CONTROLLER://:9093', "Give a broker's file, not a controller's."],
+  ['listeners=CONTROLLER://:9093', "Give a broker's settings, not a controller's."],
   ['listener.security.protocol.map=A:TLS', 'one of PLAINTEXT, SSL, SASL_PLAINTEXT, SASL_SSL, but got "A:TLS"'],
-  ['advertised.listeners=SSL://localhost:1', 'SSL is advertised, but "listeners" has no such name.'],
+  [
+    'listeners=PLAINTEXT://:1\nadvertised.listeners=SSL://localhost:1',
+    'SSL is advertised, but "listeners" has no such name.',
+  ],
   ['listeners=SASL_SSL://:1\nsasl.enabled.mechanisms=GSSAPI', 'line 2: "sasl.enabled.mechanisms" needs one of PLAIN'],
   ['{ "num.partitions": 3 }', 'has no broker setting. Expected lines such as num.partitions=3.'],
-  ['PK\x03\x04\0\0', 'is not a text file.'],
+  ['PK\x03\x04\0\0', 'is not a text file in UTF-8.'],
+  [Buffer.from('num.partitions=1\nbroker.rack=Zürich', 'latin1'), 'line 2: this is not UTF-8.'],
+  ['create.topic.policy.class.name=a.B', /line 1: .*runs no Java classes.*--config create.topic.policy.class.name=$/],
+  [
+    'listeners=SASL_SSL://:1,SASL_PLAINTEXT://:2\nlistener.name.sasl_ssl.connections.max.reauth.ms=5',
+    'for all listeners',
+  ],
 ])('%j is refused', async ([content, message]) => {
   await expect(read(content)).rejects.toThrow(message);
 });
