@@ -80,6 +80,8 @@ describe('SCRAM credentials', () => {
         credentialInfos.map((info) => info.mechanism).sort(),
       ]);
       expect(Object.fromEntries(mechanisms)).toEqual({
+        $ConnectionString: [1, 2],
+        'team#1 (ops)': [1, 2],
         alice: [1, 2],
         bob: [1, 2],
         admin: [1, 2],
