@@ -14,11 +14,13 @@ import { ownKey } from './listener-settings.js';
 import type { DeployedListener } from './listeners.js';
 
 const STORES = /(^|\.)ssl\.(keystore|truststore|key)\./;
+const PROVIDERS = 'config.providers';
 const MECHANISMS = 'sasl.enabled.mechanisms';
 
 /** How each listener lets clients in, by its name, and the users that they know. */
 export function takeSecurity(deployment: Deployment, listeners: readonly DeployedListener[], env: Environment) {
   const hasSasl = listeners.some(usesSasl);
+  const hasProviders = deployment.keys.includes(PROVIDERS);
   const isShared = listeners.some((one) => usesSasl(one) && !deployment.keys.includes(ownKey(one.name, MECHANISMS)));
   const mechanisms = isShared ? takeMechanisms(deployment, MECHANISMS) : undefined;
   const clientAuth = listeners.some(usesTls) ? takeClientAuth(deployment, 'ssl.client.auth') : undefined;
@@ -40,7 +42,12 @@ export function takeSecurity(deployment: Deployment, listeners: readonly Deploye
       deployment.take(ownKey(name, 'plain.sasl.jaas.config')) ??
       sections.get(`${name.toLowerCase()}.KafkaServer`) ??
       sections.get('KafkaServer');
-    for (const [user, PLAIN] of plainUsersIn(jaas ?? '')) users[user] ??= { PLAIN };
+    for (const [user, PLAIN] of plainUsersIn(jaas ?? '')) {
+      if (hasProviders && /\$\{\w+:.+\}/.test(PLAIN)) {
+        throw deployment.error(PROVIDERS, `the password of ${user} is a placeholder, and the double runs no provider.`);
+      }
+      users[user] ??= { PLAIN };
+    }
   }
   for (const key of listeners.some(usesTls) ? deployment.keys.filter((one) => STORES.test(one)) : []) {
     deployment.ignore(key, 'key stores are not read (see --client-config and --security)');
@@ -54,7 +61,7 @@ function takeMechanisms(deployment: Deployment, key: string): ListenerOptions['m
   const served = names.flatMap((name) => SASL_MECHANISMS.find((one) => one === name) ?? []);
   if (served.length === 0) {
     const lack = names.includes('GSSAPI') ? ' The double has no Kerberos.' : '';
-    throw deployment.error(key, `"${key}" needs one of ${SASL_MECHANISMS.join(', ')}.${lack}`);
+    throw deployment.error(key, `"${key}" needs one of ${SASL_MECHANISMS.join(', ')}, not "${names}".${lack}`);
   }
   for (const name of names)
     if (!served.some((one) => one === name)) deployment.ignore(key, 'no SASL mechanism of the double', name);

@@ -125,6 +125,11 @@ test.for([
   ['{ "num.partitions": 3 }', 'has no broker setting. Expected lines such as num.partitions=3.'],
   ['PK\x03\x04\0\0', 'is not a text file in UTF-8.'],
   [Buffer.from('num.partitions=1\nbroker.rack=Zürich', 'latin1'), 'line 2: this is not UTF-8.'],
+  [
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: it is Kafka's placeholder
+    'listeners=SASL_SSL://:1\nconfig.providers=env\nlistener.name.sasl_ssl.plain.sasl.jaas.config=M required user_a="${env:A}";',
+    'line 2: the password of a is a placeholder',
+  ],
   ['create.topic.policy.class.name=a.B', /line 1: .*runs no Java classes.*--config create.topic.policy.class.name=$/],
   [
     'listeners=SASL_SSL://:1,SASL_PLAINTEXT://:2\nlistener.name.sasl_ssl.connections.max.reauth.ms=5',

@@ -4,7 +4,7 @@ import { readSettings } from '../../../src/api/settings.js';
 import { KafkaDoubleError } from '../../../src/base/errors.js';
 import { readClusterOptions } from '../../../src/cli/cluster-options.js';
 import { CommandLine } from '../../../src/cli/command-line.js';
-import { ConfigFile } from '../../../src/cli/config-file/config-file.js';
+import { readDeployment } from '../../../src/cli/deployment/read-deployment.js';
 import { Cluster } from '../../../src/kafka/cluster/cluster.js';
 import { BROKER_SETTINGS } from '../../../src/kafka/cluster/config/generated/broker-settings.js';
 import { Scheduler } from '../../../src/sim/events/scheduler.js';
@@ -47,9 +47,11 @@ export async function fuzzProperties(random, { begin, reach, directory }) {
     begin('properties', bytes);
     writeFileSync(path, bytes);
     try {
-      const file = await ConfigFile.read(path);
-      const { blueprint } = readSettings(readClusterOptions(new CommandLine(['serve']), file));
-      file.warning();
+      const deployment = readDeployment(path, {});
+      // With --host, no name in the file is looked up.
+      const line = new CommandLine(['serve', '--host', '127.0.0.1']);
+      const { blueprint } = readSettings(await readClusterOptions(line, deployment, {}));
+      deployment.warning();
       const clock = new Scheduler(0);
       const steps = { pass: (_, proceed) => proceed() };
       new Cluster(blueprint, { clock, random: random.fork('cluster'), steps, owners: new Map(), emit() {} });

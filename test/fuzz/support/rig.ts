@@ -9,7 +9,7 @@ import { decodeResponse, encodeRequest } from '../../../src/kafka/protocol/frame
 import { Scheduler } from '../../../src/sim/events/scheduler.js';
 
 const MOST_TIMERS_AT_ONCE = 200_000;
-const USERS = new Map([['alice', { PLAIN: 'secret' }]]);
+const SECURITY = { listeners: [], users: new Map([['alice', { PLAIN: 'secret' }]]) };
 const CONFIG = {
   'offsets.topic.num.partitions': '1',
   'transaction.state.log.num.partitions': '1',
@@ -73,7 +73,7 @@ export class Rig {
 
   #upstream(brokerId, peer) {
     const broker = this.cluster.broker(brokerId);
-    const connection = broker && new BrokerConnection(broker, peer, USERS);
+    const connection = broker && new BrokerConnection(broker, peer, SECURITY);
     return {
       send: (request, frame, done) => connection?.handle(request, done, frame.length - 4),
       sendUnreadable: (bytes, done) => connection?.handleUnreadable(bytes, done),
