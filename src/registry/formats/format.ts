@@ -15,9 +15,9 @@ export interface Problem {
 }
 
 export interface ParsedSchema {
-  /** As the registry serves it. */
+  /** As the registry serves it. Schemas with the same text and references share an id. */
   readonly text: string;
-  /** Equal for schemas that the registry takes for the same. */
+  /** Equal for schemas that are one version within a subject. */
   readonly identity: string;
   /** What `format=serialized` serves, where there is such a form. */
   serialized?(): string;
@@ -28,5 +28,11 @@ export interface ParsedSchema {
   decode(bytes: Buffer, message?: string): unknown;
 }
 
+export interface ParseOptions {
+  readonly normalize: boolean;
+  /** Whether Avro's defaults and namespaces are checked, as they are in a new schema. */
+  readonly validate: boolean;
+}
+
 /** Throws where `text` is no valid schema. Each of `dependencies` comes after those that it needs. */
-export type Parser = (text: string, dependencies: readonly Dependency[], normalize: boolean) => ParsedSchema;
+export type Parser = (text: string, dependencies: readonly Dependency[], options: ParseOptions) => ParsedSchema;

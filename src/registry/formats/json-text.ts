@@ -1,20 +1,36 @@
-/** Stands in for a number that JavaScript would write differently, such as a 64-bit default or `1.0`. */
 const MARK = '\u0000number:';
-const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
+const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 const MARKED = /"\\u0000number:([\d.eE+-]+)"/g;
 
 export type JsonObject = Record<string, unknown>;
 
-export function isJsonObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+/** A number that JavaScript would write differently, such as a 64-bit default or `1.0`. */
+export class Numeral {
+  constructor(readonly text: string) {}
+
+  toJSON(): string {
+    return MARK + this.text;
+  }
 }
 
-/** Writes valid JSON again with no spaces, after `rewrite`, and with every number as it was written. */
-export function rewriteJson(text: string, rewrite: (json: unknown) => unknown): string {
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Numeral);
+}
+
+/** Parses JSON so that `writeJson` gives each number as it was written, or as `respell` has it. */
+export function readJson(text: string, respell = (number: string) => number): unknown {
+  // So that an error names the place in the text as it was given.
+  JSON.parse(text);
   const marked = text.replace(STRING_OR_NUMBER, (token) =>
-    token.startsWith('"') || String(Number(token)) === token ? token : JSON.stringify(MARK + token),
+    token.startsWith('"') || String(Number(token)) === token ? token : JSON.stringify(MARK + respell(token)),
   );
-  return JSON.stringify(rewrite(JSON.parse(marked))).replace(MARKED, '$1');
+  return JSON.parse(marked, (_, value) =>
+    typeof value === 'string' && value.startsWith(MARK) ? new Numeral(value.slice(MARK.length)) : value,
+  );
+}
+
+export function writeJson(json: unknown): string {
+  return JSON.stringify(json).replace(MARKED, '$1');
 }
 
 export function sortKeys(json: unknown): unknown {

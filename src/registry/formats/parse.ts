@@ -1,6 +1,6 @@
 import { CODES, messageOf, RegistryError } from '../errors.js';
 import { parseAvro } from './avro/avro-schema.js';
-import type { Dependency, ParsedSchema, Parser, SchemaType } from './format.js';
+import type { Dependency, ParsedSchema, ParseOptions, Parser, SchemaType } from './format.js';
 import { parseJsonSchema } from './json/json-schema.js';
 import { parseProtobuf } from './protobuf/protobuf-schema.js';
 
@@ -15,12 +15,12 @@ export function parseSchema(
   type: SchemaType,
   text: string,
   dependencies: readonly Dependency[] = [],
-  normalize = false,
+  { normalize = false, validate = true }: Partial<ParseOptions> = {},
 ): ParsedSchema {
-  const key = JSON.stringify([type, text, dependencies, normalize]);
+  const key = JSON.stringify([type, text, dependencies, normalize, validate]);
   let parsed = recent.get(key);
   try {
-    parsed ??= PARSERS[type](text, dependencies, normalize);
+    parsed ??= PARSERS[type](text, dependencies, { normalize, validate });
   } catch (error) {
     throw new RegistryError(CODES.invalidSchema, `Invalid schema of type ${type}, details: ${messageOf(error)}`);
   }

@@ -5,27 +5,28 @@ import { type Config, MODES } from '../store/settings.js';
 import { checkSubject } from '../store/store.js';
 import { type Call, malformed } from './call.js';
 
-const CONFIG_KEYS = ['compatibility', 'normalize', 'compatibilityGroup'];
+const CONFIG_KEYS = ['compatibility', 'normalize', 'validateNewSchemas', 'compatibilityGroup'];
 /** What a client may send for a setting that it leaves alone. */
 const isIdle = (value: unknown) => value === null || value === false || value === '';
 
 export function getConfig(call: Call): Config {
   const { store, params } = call;
-  if (params.subject === undefined || call.flag('defaultToGlobal')) return store.settings.configFor(params.subject);
-  const config = store.settings.configs.get(params.subject);
-  if (config) return config;
+  const inherits = params.subject === undefined || call.flag('defaultToGlobal');
+  if (inherits || store.settings.configs.has(params.subject)) return store.settings.configFor(params.subject);
   const message = `Subject '${params.subject}' does not have subject-level compatibility configured`;
   throw new RegistryError(CODES.noSubjectConfig, message);
 }
 
 export function updateConfig({ store, params, body }: Call) {
-  const { compatibility, normalize, compatibilityGroup } = body;
+  const { compatibility, normalize, validateNewSchemas, compatibilityGroup } = body;
   if (params.subject !== undefined) checkSubject(params.subject);
   const unknown = Object.keys(body).find((key) => !CONFIG_KEYS.includes(key) && !isIdle(body[key]));
   if (unknown) {
     throw new RegistryError(422, `kafka-double's registry has no setting "${unknown}", only ${CONFIG_KEYS.join(', ')}`);
   }
-  if (normalize != null && typeof normalize !== 'boolean') throw malformed('normalize', 'true or false', normalize);
+  for (const [name, flag] of Object.entries({ normalize, validateNewSchemas })) {
+    if (flag != null && typeof flag !== 'boolean') throw malformed(name, 'true or false', flag);
+  }
   if (compatibilityGroup != null && typeof compatibilityGroup !== 'string') {
     throw malformed('compatibilityGroup', 'a string', compatibilityGroup);
   }
@@ -33,14 +34,18 @@ export function updateConfig({ store, params, body }: Call) {
     compatibility == null
       ? undefined
       : choose(LEVELS, compatibility, CODES.invalidCompatibility, 'compatibility level');
-  const others = { ...(normalize != null && { normalize }), ...(compatibilityGroup != null && { compatibilityGroup }) };
+  const others = Object.fromEntries(
+    Object.entries({ normalize, validateNewSchemas, compatibilityGroup }).filter(([, value]) => value != null),
+  );
   store.settings.update(params.subject, { ...(level && { compatibilityLevel: level }), ...others });
   return { compatibility: level, ...others };
 }
 
 export function deleteConfig({ store: { settings }, params: { subject } }: Call): Config {
-  const config = subject === undefined ? settings.configFor(undefined) : settings.configs.get(subject);
-  if (!config) throw new RegistryError(CODES.subjectNotFound, `Subject '${subject}' not found.`);
+  if (subject !== undefined && !settings.configs.has(subject)) {
+    throw new RegistryError(CODES.subjectNotFound, `Subject '${subject}' not found.`);
+  }
+  const config = settings.configFor(subject);
   settings.assertWritable(subject);
   settings.configs.delete(subject);
   return config;

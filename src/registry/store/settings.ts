@@ -7,6 +7,8 @@ export type Mode = (typeof MODES)[number];
 export interface Config {
   readonly compatibilityLevel?: CompatibilityLevel;
   readonly normalize?: boolean;
+  /** `false` lets Avro's defaults and namespaces pass unchecked. */
+  readonly validateNewSchemas?: boolean;
   /** A property of schemas' metadata. Only schemas that agree on it are compared. */
   readonly compatibilityGroup?: string;
 }
@@ -19,8 +21,9 @@ export class Settings {
   readonly configs = new Map<Scope, Config>();
   readonly modes = new Map<Scope, Mode>();
 
+  /** A subject with any config of its own takes nothing from the registry's, not even the level. */
   configFor(scope: Scope): Config & { readonly compatibilityLevel: CompatibilityLevel } {
-    return { compatibilityLevel: 'BACKWARD', ...this.configs.get(undefined), ...this.configs.get(scope) };
+    return { compatibilityLevel: 'BACKWARD', ...(this.configs.get(scope) ?? this.configs.get(undefined)) };
   }
 
   modeFor(scope: Scope): Mode {

@@ -32,11 +32,11 @@ export class Store {
     if (isImport !== (submission.id !== undefined)) {
       throw notPermitted(subject, `is not in ${isImport ? 'read-write' : 'import'} mode`);
     }
-    const schema = this.read(subject, submission);
-    const existing = catalog.versions(subject).findLast((one) => isSame(one.schema, schema));
+    const existing = versionOf(this.read(subject, submission, { isNew: false }), catalog.versions(subject));
     const isAsAsked = (key: 'id' | 'version') => submission[key] === undefined || submission[key] === existing?.[key];
     if (existing && isAsAsked('id') && isAsAsked('version')) return existing;
 
+    const schema = this.read(subject, submission, { isNew: !isImport });
     const problems = isImport ? [] : this.check(subject, schema, catalog.versions(subject));
     if (problems.length > 0) {
       const lead = `Schema being registered is incompatible with an earlier schema for subject "${subject}"`;
@@ -47,18 +47,12 @@ export class Store {
     if (!isImport && version !== next) {
       throw new RegistryError(CODES.invalidSchema, 'Version is not one more than previous version');
     }
-    const id = submission.id ?? catalog.all(true).find((one) => isSame(one.schema, schema))?.id ?? catalog.nextId;
+    const id = submission.id ?? catalog.all(true).find((one) => one.schema.guid === schema.guid)?.id ?? catalog.nextId;
     const holder = catalog.withId(id);
-    if (holder && !isSame(holder.schema, schema)) {
+    if (holder && holder.schema.guid !== schema.guid) {
       throw new RegistryError(CODES.notPermitted, `Overwrite new schema with id ${id} is not permitted.`);
     }
-    const added = {
-      subject,
-      version,
-      id,
-      schema: { ...(holder?.schema ?? schema), guid: schema.guid },
-      isDeleted: false,
-    };
+    const added = { subject, version, id, schema: holder?.schema ?? schema, isDeleted: false };
     for (const old of catalog.versions(subject, true)) {
       const isReplaced = old.isDeleted && old.id === id && old.version < version;
       if (isReplaced && catalog.referrers(old, true).length === 0) catalog.remove(old);
@@ -68,10 +62,9 @@ export class Store {
   }
 
   lookUp(subject: string, submission: Submission, withDeleted: boolean): Version {
-    const asSent = this.read(subject, submission, false);
+    const asSent = this.read(subject, submission, { isNew: false, inherits: false });
     const versions = this.catalog.requireSubject(subject, withDeleted);
-    const matching = (schema: Schema) => versions.findLast((one) => isSame(one.schema, schema));
-    const found = matching(asSent) ?? matching(this.read(subject, submission));
+    const found = versionOf(asSent, versions) ?? versionOf(this.read(subject, submission, { isNew: false }), versions);
     if (!found) throw new RegistryError(CODES.schemaNotFound, 'Schema not found');
     return found;
   }
@@ -85,15 +78,21 @@ export class Store {
   }
 
   /** A schema that is sent without metadata or rules keeps those of the latest version. */
-  read(subject: string, submission: Submission, inherits = this.settings.modeFor(subject) !== 'IMPORT'): Schema {
+  read(
+    subject: string,
+    submission: Submission,
+    { isNew = true, inherits = this.settings.modeFor(subject) !== 'IMPORT' } = {},
+  ): Schema {
     const { type, text } = submission;
-    const normalize = submission.normalize || this.settings.configFor(subject).normalize === true;
+    const config = this.settings.configFor(subject);
+    const normalize = submission.normalize || config.normalize === true;
+    const validate = isNew && config.validateNewSchemas !== false;
     const latest = inherits ? this.catalog.find(subject, 'latest')?.schema : undefined;
     const { metadata = latest?.metadata, ruleSet = latest?.ruleSet } = submission;
     const references = submission.references.map((one) => ({ ...one, version: this.referent(one).version }));
     if (normalize) references.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
-    const parsed = parseSchema(type, text, this.dependencies(type, references), normalize);
-    const hash = createHash('sha256').update(fingerprint([type, parsed.identity, references, metadata, ruleSet]));
+    const parsed = parseSchema(type, text, this.dependencies(type, references), { normalize, validate });
+    const hash = createHash('sha256').update(fingerprint([type, parsed.text, references, metadata, ruleSet]));
     const guid = hash.digest('hex').replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
     return { type, parsed, references, metadata, ruleSet, guid };
   }
@@ -130,10 +129,18 @@ export function propertiesOf({ metadata }: Schema): JsonObject {
   return (metadata?.properties as JsonObject | undefined) ?? {};
 }
 
-/** Protobuf is served as it was sent, so a normalized schema must be known by its text too. */
-function isSame(a: Schema, b: Schema): boolean {
-  const rest = ({ type, references, metadata, ruleSet }: Schema) => fingerprint([type, references, metadata, ruleSet]);
-  return a.guid === b.guid || (a.parsed.text === b.parsed.text && rest(a) === rest(b));
+/** The latest of `versions` that is `schema`, or else that is equivalent to it. */
+function versionOf(schema: Schema, versions: readonly Version[]): Version | undefined {
+  const essence = ({ type, parsed, metadata, ruleSet }: Schema) =>
+    fingerprint([type, parsed.identity, metadata, ruleSet]);
+  // Without references it may have them inlined.
+  const refersAlike = ({ references }: Schema) =>
+    schema.references.length === 0 || fingerprint(references) === fingerprint(schema.references);
+  const wanted = essence(schema);
+  return (
+    versions.findLast((one) => one.schema.guid === schema.guid) ??
+    versions.findLast((one) => refersAlike(one.schema) && essence(one.schema) === wanted)
+  );
 }
 
 export function checkSubject(subject: string): void {

@@ -1,27 +1,32 @@
-import { inspect, types } from 'node:util';
 import type { Type } from 'avsc';
-import type { Dependency, ParsedSchema, Problem } from '../format.js';
-import { rewriteJson } from '../json-text.js';
+import type { Dependency, ParsedSchema, ParseOptions, Problem } from '../format.js';
+import { writeJson } from '../json-text.js';
 import { canonicalAvro } from './canonical.js';
+import { type AvroType, nameOf } from './model.js';
+import { AvroParser } from './parser.js';
 import { resolutionProblems } from './resolution.js';
-import { avroType } from './types.js';
+import { decode, encode, valueType } from './values.js';
 
-export function parseAvro(text: string, dependencies: readonly Dependency[], normalize: boolean): ParsedSchema {
-  const type = avroType([...new Set(dependencies.map((dependency) => dependency.text)), text], normalize);
-  return new AvroSchema(
-    rewriteJson(text, (json) => canonicalAvro(json, normalize)),
-    type,
-  );
+export function parseAvro(text: string, dependencies: readonly Dependency[], options: ParseOptions): ParsedSchema {
+  const parser = new AvroParser(options.validate);
+  const referenced = [...new Set(dependencies.map((one) => one.text))].map((one) => nameOf(parser.parse(one)));
+  const type = parser.parse(text);
+  const canonical = writeJson(canonicalAvro(type, { referenced, normalizes: options.normalize }));
+  // Normalizing can drop a default.
+  if (options.normalize) return parseAvro(canonical, dependencies, { ...options, normalize: false });
+  return new AvroSchema(canonical, type);
 }
 
 class AvroSchema implements ParsedSchema {
+  /** With its references inlined, which is how a generated class sends it. */
   readonly identity: string;
+  private knownValues: Type | undefined;
 
   constructor(
     readonly text: string,
-    private readonly type: Type,
+    private readonly type: AvroType,
   ) {
-    this.identity = text;
+    this.identity = writeJson(canonicalAvro(type, { identifies: true }));
   }
 
   problemsReading(writer: this): Problem[] {
@@ -29,27 +34,15 @@ class AvroSchema implements ParsedSchema {
   }
 
   encode(value: unknown): Buffer {
-    this.type.isValid(value, {
-      noUndeclaredFields: true,
-      errorHook(path, found, type) {
-        const expected = type.toString().slice(0, 200);
-        const declared = (type as { fields?: { name: string }[] }).fields?.map(({ name }) => name);
-        const what = declared ? `a record with only the fields ${declared.join(', ')}` : expected;
-        throw new Error(`${path.join('.') || 'the value'} must be ${what}, but is ${inspect(found)}`);
-      },
-    });
-    // Confluent's serializers write a value that is nothing but bytes without its length.
-    return this.type.typeName === 'bytes' ? (value as Buffer) : this.type.toBuffer(value);
+    return encode(this.values, value);
   }
 
   decode(bytes: Buffer): unknown {
-    return this.type.typeName === 'bytes' ? bytes : plain(this.type.fromBuffer(bytes));
+    return decode(this.values, bytes);
   }
-}
 
-/** avsc makes a class of each record. */
-function plain(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(plain);
-  if (typeof value !== 'object' || value === null || types.isUint8Array(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, plain(field)]));
+  private get values(): Type {
+    this.knownValues ??= valueType(this.type);
+    return this.knownValues;
+  }
 }

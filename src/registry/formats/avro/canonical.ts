@@ -1,58 +1,69 @@
-import { isJsonObject, type JsonObject, sortKeys } from '../json-text.js';
+import { type JsonObject, sortKeys } from '../json-text.js';
+import { normalDefault } from './defaults.js';
+import { type AvroType, definitionOf, type Field, namespaceOf, PRIMITIVES, shortName } from './model.js';
 
-const NAMED = ['record', 'error', 'enum', 'fixed'];
-const PRIMITIVES = ['null', 'boolean', 'int', 'long', 'float', 'double', 'bytes', 'string'];
-const OWN_KEYS: Record<string, string[]> = {
-  record: ['fields'],
-  error: ['fields'],
-  enum: ['symbols', 'default'],
-  fixed: ['size'],
-  array: ['items'],
-  map: ['values'],
-};
-const FIELD_KEYS = ['name', 'type', 'doc', 'default', 'order', 'aliases'];
+const KEYWORDS = [...PRIMITIVES, 'record', 'enum', 'array', 'map', 'union', 'fixed'];
 
-/** One spelling for each schema: names relative to their namespace, and Avro's own keys in a fixed order. */
-export function canonicalAvro(schema: unknown, sortsProperties: boolean, namespace = ''): unknown {
-  if (typeof schema === 'string') return relativeName(schema, namespace);
-  if (Array.isArray(schema)) return schema.map((branch) => canonicalAvro(branch, sortsProperties, namespace));
-  if (!isJsonObject(schema) || typeof schema.type !== 'string') {
-    throw new Error(`${JSON.stringify(schema)} has no "type" that is a name`);
-  }
-  const { type } = schema;
-  const ownKeys = Object.hasOwn(OWN_KEYS, type) ? OWN_KEYS[type] : undefined;
-  if (!ownKeys) {
-    const hasProperties = PRIMITIVES.includes(type) && Object.keys(schema).length > 1;
-    return hasProperties ? inOrder(schema, ['type'], sortsProperties) : relativeName(type, namespace);
+export interface Style {
+  /** Types to name, and not define. */
+  readonly referenced?: readonly string[];
+  /** Drops what does not tell two schemas apart, such as the order of properties. */
+  readonly identifies?: boolean;
+  readonly normalizes?: boolean;
+}
+
+/** A type as Java writes it: defined where it is first used, with relative names and Avro's keys in a fixed order. */
+export function canonicalAvro(root: AvroType, { referenced, identifies, normalizes }: Style): unknown {
+  const known = new Set(referenced);
+  const sorts = identifies || normalizes;
+  const ordered = <T>(json: T) => (sorts ? (sortKeys(json) as T) : json);
+  const listed = (names: readonly string[]) => (names.length === 0 ? undefined : sorts ? names.toSorted() : names);
+
+  function propertiesOf({ properties }: { properties: JsonObject }): JsonObject {
+    if (!normalizes || typeof properties.logicalType !== 'string') return ordered(properties);
+    return { logicalType: properties.logicalType, ...ordered(properties) };
   }
 
-  const copy = { ...schema };
-  let inner = namespace;
-  if (NAMED.includes(type)) {
-    const parts = String(schema.name).split('.');
-    copy.name = parts.pop();
-    inner = parts.length > 0 ? parts.join('.') : String(schema.namespace ?? namespace);
-    copy.namespace = inner === namespace ? undefined : inner;
+  function field(one: Field, namespace: string): JsonObject {
+    const value = normalizes ? normalDefault(one.type, one.default) : one.default;
+    return {
+      name: one.name,
+      type: write(one.type, namespace),
+      doc: one.doc,
+      default: typeof value === 'number' && !Number.isFinite(value) ? String(value) : ordered(value),
+      order: one.order === 'ascending' ? undefined : one.order,
+      aliases: listed(one.aliases),
+      ...ordered(one.properties),
+    };
   }
-  const nested = (child: unknown) => canonicalAvro(child, sortsProperties, inner);
-  if (type === 'array') copy.items = nested(schema.items);
-  if (type === 'map') copy.values = nested(schema.values);
-  if (ownKeys.includes('fields')) {
-    copy.fields = (schema.fields as JsonObject[]).map((field) => {
-      const order = field.order === 'ascending' ? undefined : field.order;
-      return inOrder({ ...field, type: nested(field.type), order }, FIELD_KEYS, sortsProperties);
-    });
+
+  function write(given: AvroType, outer: string): unknown {
+    const type = definitionOf(given);
+    if (type.kind === 'union') return type.branches.map((branch) => write(branch, outer));
+    const properties = propertiesOf(type);
+    if ('element' in type) {
+      return { type: type.kind, [type.kind === 'map' ? 'values' : 'items']: write(type.element, outer), ...properties };
+    }
+    if (!('name' in type)) return Object.keys(properties).length > 0 ? { type: type.kind, ...properties } : type.kind;
+    if (known.has(type.name)) return relativeName(type.name, outer);
+    known.add(type.name);
+    const namespace = namespaceOf(type.name);
+    return {
+      type: type.kind === 'record' && type.isError && !sorts ? 'error' : type.kind,
+      name: shortName(type.name),
+      namespace: namespace === outer ? undefined : namespace,
+      doc: normalizes ? type.doc || undefined : type.doc,
+      ...(type.kind === 'record' && { fields: type.fields.map((one) => field(one, namespace)) }),
+      ...(type.kind === 'enum' && { symbols: type.symbols, default: type.default }),
+      ...(type.kind === 'fixed' && { size: type.size }),
+      ...properties,
+      aliases: listed(type.aliases)?.map((alias) => relativeName(alias, namespace)),
+    };
   }
-  return inOrder(copy, ['type', 'name', 'namespace', 'doc', ...ownKeys], sortsProperties);
+
+  return write(root, '');
 }
 
 function relativeName(name: string, namespace: string): string {
-  const rest = name.slice(namespace.length + 1);
-  return name.startsWith(`${namespace}.`) && !rest.includes('.') && !PRIMITIVES.includes(rest) ? rest : name;
-}
-
-function inOrder(object: JsonObject, first: readonly string[], sortsRest: boolean): JsonObject {
-  const rest = Object.fromEntries(Object.entries(object).filter(([key]) => !first.includes(key)));
-  const leading = Object.fromEntries(first.map((key) => [key, object[key]]));
-  return { ...leading, ...(sortsRest ? (sortKeys(rest) as JsonObject) : rest) };
+  return namespaceOf(name) === namespace && !KEYWORDS.includes(shortName(name)) ? shortName(name) : name;
 }

@@ -1,6 +1,5 @@
-import type { Type, types } from 'avsc';
 import type { Problem } from '../format.js';
-import { hasDefault } from './types.js';
+import { type AvroType, type Definition, definitionOf, nameOf, type RecordType, shortName } from './model.js';
 
 /** What each type can read besides its own. */
 const PROMOTIONS: Record<string, string[]> = {
@@ -11,41 +10,37 @@ const PROMOTIONS: Record<string, string[]> = {
   bytes: ['string'],
 };
 
-/** avsc calls them `union:wrapped`, `abstract:long` and so on. */
-function kindOf({ typeName }: Type): string {
-  if (typeName.startsWith('union')) return 'union';
-  return typeName === 'error' ? 'record' : typeName.replace('abstract:', '');
-}
-
-const nameOf = (type: Type) => type.name ?? kindOf(type);
-const shortName = (type: Type) => type.name?.split('.').at(-1);
-const branchesOf = (type: Type) => (kindOf(type) === 'union' ? (type as types.UnwrappedUnionType).types : [type]);
+const branchesOf = (type: Definition) => (type.kind === 'union' ? type.branches.map(definitionOf) : [type]);
+const answersTo = (reader: Definition, writer: Definition) =>
+  !('name' in reader) ||
+  shortName(reader.name) === shortName(nameOf(writer)) ||
+  reader.aliases.includes(nameOf(writer));
 
 /** Where Avro's schema resolution would fail for some value. Paths point into the reader. */
-export function resolutionProblems(reader: Type, writer: Type): Problem[] {
+export function resolutionProblems(reader: AvroType, writer: AvroType): Problem[] {
   return new Resolution().check(reader, writer, '');
 }
 
 class Resolution {
   /** Pairs of records that are being compared or have passed, so that recursive types end. */
-  private readonly trusted: [Type, Type][] = [];
+  private readonly trusted: [RecordType, RecordType][] = [];
 
-  check(reader: Type, writer: Type, path: string): Problem[] {
-    if (kindOf(reader) === 'union') return this.checkUnion(reader, writer, path);
-    if (kindOf(writer) === 'union') return branchesOf(writer).flatMap((branch) => this.check(reader, branch, path));
-    const kind = kindOf(reader);
-    if (kind !== kindOf(writer)) {
-      if (PROMOTIONS[kind]?.includes(kindOf(writer))) return [];
+  check(read: AvroType, written: AvroType, path: string): Problem[] {
+    const [reader, writer] = [definitionOf(read), definitionOf(written)];
+    if (reader.kind === 'union') return this.checkUnion(reader, writer, path);
+    if (writer.kind === 'union') return writer.branches.flatMap((branch) => this.check(reader, branch, path));
+    if (reader.kind !== writer.kind) {
+      if (PROMOTIONS[reader.kind]?.includes(writer.kind)) return [];
       const cause = `the reader has ${nameOf(reader)} where the writer has ${nameOf(writer)}`;
       return [{ kind: 'TYPE_MISMATCH', path: path || '/', cause }];
     }
     const contents = this.checkContents(reader, writer, path);
-    if (shortName(reader) === shortName(writer) || reader.aliases?.includes(String(writer.name))) return contents;
-    const cause = `the reader has the name ${reader.name} where the writer has ${writer.name}, and no alias for it`;
+    if (answersTo(reader, writer)) return contents;
+    const cause = `the reader has the name ${nameOf(reader)} where the writer has ${nameOf(writer)}, and no alias for it`;
     return [{ kind: 'NAME_MISMATCH', path: `${path}/name`, cause }, ...contents];
   }
 
-  private checkUnion(reader: Type, writer: Type, path: string): Problem[] {
+  private checkUnion(reader: Definition, writer: Definition, path: string): Problem[] {
     return branchesOf(writer).flatMap((written) => {
       const attempts = branchesOf(reader).map((branch, index) => this.attempt(branch, written, `${path}/${index}`));
       if (attempts.some((problems) => problems.length === 0)) return [];
@@ -56,57 +51,46 @@ class Resolution {
   }
 
   /** What a failed branch took on trust must not vouch for another. */
-  private attempt(reader: Type, writer: Type, path: string): Problem[] {
-    if (reader.name && shortName(reader) !== shortName(writer) && !reader.aliases?.includes(String(writer.name))) {
-      return [{ kind: 'NAME_MISMATCH', path, cause: '' }];
-    }
+  private attempt(reader: Definition, writer: Definition, path: string): Problem[] {
+    if (!answersTo(reader, writer)) return [{ kind: 'NAME_MISMATCH', path, cause: '' }];
     const { length } = this.trusted;
     const problems = this.check(reader, writer, path);
     if (problems.length > 0) this.trusted.length = length;
     return problems;
   }
 
-  private checkContents(reader: Type, writer: Type, path: string): Problem[] {
-    const both = <T>() => [reader, writer] as [T, T];
-    switch (kindOf(reader)) {
-      case 'array': {
-        const [read, written] = both<types.ArrayType>();
-        return this.check(read.itemsType, written.itemsType, `${path}/items`);
-      }
-      case 'map': {
-        const [read, written] = both<{ valuesType: Type }>();
-        return this.check(read.valuesType, written.valuesType, `${path}/values`);
-      }
-      case 'fixed': {
-        const [read, written] = both<types.FixedType>();
-        const cause = `the reader has ${read.size} bytes where the writer has ${written.size}`;
-        return read.size === written.size ? [] : [{ kind: 'FIXED_SIZE_MISMATCH', path: `${path}/size`, cause }];
-      }
-      case 'enum': {
-        const [read, written] = both<types.EnumType & { default?: string }>();
-        const missing = written.symbols.filter((symbol) => !read.symbols.includes(symbol));
-        if (missing.length === 0 || read.default !== undefined) return [];
-        const cause = `the reader lacks the symbols ${missing.join(', ')} of the writer, and has no default`;
-        return [{ kind: 'MISSING_ENUM_SYMBOLS', path: `${path}/symbols`, cause }];
-      }
-      case 'record':
-        return this.checkFields(...both<types.RecordType>(), path);
-      default:
-        return [];
+  private checkContents(reader: Definition, writer: Definition, path: string): Problem[] {
+    if ('element' in reader && 'element' in writer) {
+      return this.check(reader.element, writer.element, `${path}/${reader.kind === 'map' ? 'values' : 'items'}`);
     }
+    if (reader.kind === 'fixed' && writer.kind === 'fixed' && reader.size !== writer.size) {
+      const cause = `the reader has ${reader.size} bytes where the writer has ${writer.size}`;
+      return [{ kind: 'FIXED_SIZE_MISMATCH', path: `${path}/size`, cause }];
+    }
+    if (reader.kind === 'enum' && writer.kind === 'enum' && reader.default === undefined) {
+      const missing = writer.symbols.filter((symbol) => !reader.symbols.includes(symbol));
+      const cause = `the reader lacks the symbols ${missing.join(', ')} of the writer, and has no default`;
+      return missing.length === 0 ? [] : [{ kind: 'MISSING_ENUM_SYMBOLS', path: `${path}/symbols`, cause }];
+    }
+    return reader.kind === 'record' && writer.kind === 'record' ? this.checkFields(reader, writer, path) : [];
   }
 
-  private checkFields(reader: types.RecordType, writer: types.RecordType, path: string): Problem[] {
+  private checkFields(reader: RecordType, writer: RecordType, path: string): Problem[] {
     if (this.trusted.some((pair) => pair[0] === reader && pair[1] === writer)) return [];
     const { length } = this.trusted;
     this.trusted.push([reader, writer]);
     const problems = reader.fields.flatMap((field, index) => {
+      const here = `${path}/fields/${index}`;
       const names = [field.name, ...field.aliases];
-      const written = names.flatMap((name) => writer.fields.filter((other) => other.name === name))[0];
-      if (written) return this.check(field.type, written.type, `${path}/fields/${index}/type`).map(inField(field.name));
-      if (hasDefault(reader, field)) return [];
+      const [written, rival] = names.flatMap((name) => writer.fields.filter((other) => other.name === name));
+      if (written && rival) {
+        const cause = `the field ${field.name} of the reader matches both ${written.name} and ${rival.name} of the writer`;
+        return [{ kind: 'READER_FIELD_AMBIGUOUS', path: here, cause }];
+      }
+      if (written) return this.check(field.type, written.type, `${here}/type`).map(inField(field.name));
+      if (field.default !== undefined) return [];
       const cause = `the field ${field.name} has no default in the reader, and is missing in the writer`;
-      return [{ kind: 'READER_FIELD_MISSING_DEFAULT_VALUE', path: `${path}/fields/${index}`, cause }];
+      return [{ kind: 'READER_FIELD_MISSING_DEFAULT_VALUE', path: here, cause }];
     });
     if (problems.length > 0) this.trusted.length = length;
     return problems;

@@ -2,48 +2,38 @@ import type { Problem } from '../format.js';
 import { fingerprint } from '../json-text.js';
 import type { Shape } from './shape.js';
 
-const NUMBER_BOUNDS = ['maximum', 'minimum', 'exclusiveMaximum', 'exclusiveMinimum'];
-const BOUNDS: Record<string, string[]> = {
-  string: ['maxLength', 'minLength'],
-  number: NUMBER_BOUNDS,
-  integer: NUMBER_BOUNDS,
-  object: ['maxProperties', 'minProperties'],
-  array: ['maxItems', 'minItems', 'maxContains', 'minContains'],
-};
-
 /** What the reader demands of a value itself, and the writer does not. Both are of one kind. */
 export function tightenedKeywords(reader: Shape, writer: Shape): Problem[] {
-  const problems: Problem[] = [];
-  const check = (keyword: string, change: (read: never, written: never) => string | false) => {
-    const [read, written] = [reader.keywords[keyword], writer.keywords[keyword]];
-    if (read === undefined || read === false) return;
-    const how = written === undefined || written === false ? 'ADDED' : change(read as never, written as never);
-    if (how) problems.push(problem(keyword, `${upperSnake(keyword)}_${how}`, read, written));
-  };
+  const [ours, theirs] = [limitsOf(reader), limitsOf(writer)];
+  const problems = Object.entries(ours).flatMap(([keyword, read]) => {
+    const written = theirs[keyword];
+    if (read === undefined || read === false || read === written) return [];
+    const how = written === undefined || written === false ? 'ADDED' : change(keyword, Number(read), Number(written));
+    return how ? [problem(keyword, `${upperSnake(keyword)}_${how}`, read, written)] : [];
+  });
+  return [...problems, ...lostValues(reader, writer)];
+}
 
-  for (const keyword of BOUNDS[reader.kind] ?? []) {
-    if (/max/i.test(keyword)) check(keyword, (read, written) => read < written && 'DECREASED');
-    else check(keyword, (read, written) => read > written && 'INCREASED');
-  }
-  if (reader.kind === 'string') check('pattern', (read, written) => read !== written && 'CHANGED');
-  if (reader.kind === 'array') check('uniqueItems', () => false);
-  if (BOUNDS[reader.kind] === NUMBER_BOUNDS) {
-    check(
-      'multipleOf',
-      (read, written) => !divides(read, written) && (divides(written, read) ? 'EXPANDED' : 'CHANGED'),
-    );
-  }
-  if (reader.kind === 'enum' || reader.kind === 'const') problems.push(...lostValues(reader, writer));
-  return problems;
+function limitsOf({ kind, limits, extras = {} }: Shape): Record<string, unknown> {
+  const counts = ['minContains', 'maxContains'].filter((key) => kind === 'array' && typeof extras[key] === 'number');
+  return { ...limits, ...Object.fromEntries(counts.map((key) => [key, extras[key]])) };
+}
+
+function change(keyword: string, read: number, written: number): string | false {
+  if (keyword === 'pattern') return 'CHANGED';
+  if (/max/i.test(keyword)) return read < written && 'DECREASED';
+  if (/min/i.test(keyword)) return read > written && 'INCREASED';
+  // Confluent divides only the whole parts of a `multipleOf`, so one below 1 can never change.
+  const [ours, theirs] = [Math.trunc(read), Math.trunc(written)];
+  return ours % theirs === 0 ? 'EXPANDED' : (theirs === 0 || theirs % ours !== 0) && 'CHANGED';
 }
 
 function lostValues(reader: Shape, writer: Shape): Problem[] {
-  const { kind } = reader;
-  const valuesOf = ({ keywords }: Shape) => (kind === 'enum' ? (keywords.enum as unknown[]) : [keywords.const]);
-  const [read, written] = [valuesOf(reader).map(fingerprint), valuesOf(writer).map(fingerprint)];
+  const [read = [], written = []] = [reader.values?.map(fingerprint), writer.values?.map(fingerprint)];
   if (written.every((value) => read.includes(value))) return [];
   const how = read.every((value) => written.includes(value)) ? 'NARROWED' : 'CHANGED';
-  return [problem(kind, `ENUM_ARRAY_${how}`, reader.keywords[kind], writer.keywords[kind])];
+  const shown = ({ kind, values }: Shape) => (kind === 'const' ? values?.[0] : values);
+  return [problem(reader.kind, `ENUM_ARRAY_${how}`, shown(reader), shown(writer))];
 }
 
 function problem(keyword: string, kind: string, read: unknown, written: unknown): Problem {
@@ -51,11 +41,6 @@ function problem(keyword: string, kind: string, read: unknown, written: unknown)
   return { kind, path: `/${keyword}`, cause };
 }
 
-/** 0.3 / 0.1 is a hair below 3. */
-function divides(divisor: number, multiple: number): boolean {
-  return Number.isInteger(Number((multiple / divisor).toPrecision(15)));
-}
-
-function upperSnake(keyword: string): string {
+export function upperSnake(keyword: string): string {
   return keyword.replace(/[A-Z]/g, '_$&').toUpperCase();
 }

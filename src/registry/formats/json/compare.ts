@@ -1,7 +1,7 @@
 import type { Problem } from '../format.js';
 import { tightenedKeywords } from './bounds.js';
 import { arrayProblems, type Compare, objectProblems } from './contents.js';
-import { COMBINERS, type Shape } from './shape.js';
+import { distinctParts, isCombined, type Shape } from './shape.js';
 
 /** A definition that is used in many places would otherwise be reported in each. */
 const MAX_PROBLEMS = 20;
@@ -15,11 +15,18 @@ export function jsonProblems(reader: Shape, writer: Shape): Problem[] {
   for (;;) {
     const verdicts: Verdicts = new Map([...failed].map(([shape, known]) => [shape, new Map(known)]));
     let hasNewFailure = false;
-    const compare: Compare = (read, written, path) => {
+    // Confluent does not look again at a schema of the writer while it is within it.
+    const entered = new Set<Shape>();
+    const compare: Compare = (given, earlier, path) => {
+      const [read, written] = [given.target?.() ?? given, earlier.target?.() ?? earlier];
+      const isAlike = read.kind === written.kind || (isCombined(read) && isCombined(written));
+      if (isAlike && entered.has(written)) return [];
       let problems = verdicts.get(read)?.get(written);
       if (!problems) {
         note(verdicts, read, written, []);
-        problems = problemsOf(read, written, compare).slice(0, MAX_PROBLEMS);
+        if (isAlike) entered.add(written);
+        problems = (isAlike ? problemsOf : unlikeProblems)(read, written, compare).slice(0, MAX_PROBLEMS);
+        if (isAlike) entered.delete(written);
         note(verdicts, read, written, problems);
         if (problems.length > 0) note(failed, read, written, problems);
         hasNewFailure ||= problems.length > 0;
@@ -35,39 +42,43 @@ function note(verdicts: Verdicts, reader: Shape, writer: Shape, problems: Proble
   verdicts.set(reader, (verdicts.get(reader) ?? new Map()).set(writer, problems));
 }
 
-const isCombined = ({ kind }: Shape) => COMBINERS.includes(kind);
-const family = ({ kind }: Shape) => (kind === 'integer' ? 'number' : kind);
 const at = (kind: string, cause: string): Problem[] => [{ kind, path: '', cause }];
+const typeOf = ({ kind, isInteger }: Shape) => (isInteger ? 'integer' : kind === '$ref' ? 'a $ref to a $ref' : kind);
+const kinds = (reader: Shape, writer: Shape) =>
+  `the reader has ${typeOf(reader)} where the writer has ${typeOf(writer)}`;
 
-function problemsOf(reader: Shape, writer: Shape, compare: Compare): Problem[] {
+function unlikeProblems(reader: Shape, writer: Shape, compare: Compare): Problem[] {
   const reads = (read: Shape, written: Shape) => compare(read, written, '').length === 0;
   if (reader.kind === 'anything' || writer.kind === 'nothing') return [];
-  if (isCombined(reader) && isCombined(writer)) return combinedProblems(reader, writer, compare);
-  if (isCombined(reader) && (reader.kind !== 'allOf' || reader.parts.length === 1)) {
-    if (reader.parts.some((part) => reads(part, writer))) return [];
+  if (isCombined(reader) && (reader.kind !== 'allOf' || reader.parts?.length === 1)) {
+    if (reader.parts?.some((part) => reads(part, writer))) return [];
   }
-  if (isCombined(writer) && (writer.kind === 'allOf' || writer.parts.length === 1)) {
-    if (writer.parts.some((part) => reads(reader, part))) return [];
+  if (isCombined(writer) && (writer.kind === 'allOf' || writer.parts?.length === 1)) {
+    if (writer.parts?.some((part) => reads(reader, part))) return [];
   }
-  const kinds = `the reader has ${reader.kind} where the writer has ${writer.kind}`;
-  if (family(reader) !== family(writer)) return at('TYPE_CHANGED', kinds);
+  // Kafka Connect has written decimals both as strings and as numbers.
+  if ([reader, writer].every(({ extras }) => extras?.['connect.type'] === 'bytes')) return [];
+  return at('TYPE_CHANGED', kinds(reader, writer));
+}
 
+function problemsOf(reader: Shape, writer: Shape, compare: Compare): Problem[] {
+  if (isCombined(reader)) return combinedProblems(reader, writer, compare);
   const problems = tightenedKeywords(reader, writer);
-  if (reader.kind === 'integer' && writer.kind === 'number') problems.push(...at('TYPE_NARROWED', kinds));
+  if (reader.isInteger && !writer.isInteger) problems.push(...at('TYPE_NARROWED', kinds(reader, writer)));
   if (reader.kind === 'object') problems.push(...objectProblems(reader, writer, compare));
   if (reader.kind === 'array') problems.push(...arrayProblems(reader, writer, compare));
-  if (reader.kind === 'not' && !reads(writer.child(writer.keywords.not), reader.child(reader.keywords.not))) {
+  if (reader.kind === 'not' && compare(writer.parts?.[0] as Shape, reader.parts?.[0] as Shape, '').length > 0) {
     problems.push({ kind: 'NOT_TYPE_EXTENDED', path: '/not', cause: 'the reader rules out more than the writer' });
   }
   return problems;
 }
 
 function combinedProblems(reader: Shape, writer: Shape, compare: Compare): Problem[] {
-  const [read, written] = [reader.parts, writer.parts];
+  const [read, written] = [distinctParts(reader), distinctParts(writer)];
   const isWidened =
     reader.kind === 'anyOf' ||
-    (written.length === 1 && (read.length === 1 || reader.kind === 'oneOf')) ||
-    (read.length === 1 && writer.kind === 'allOf');
+    (writer.parts?.length === 1 && (reader.parts?.length === 1 || reader.kind === 'oneOf')) ||
+    (reader.parts?.length === 1 && writer.kind === 'allOf');
   if (reader.kind !== writer.kind && !isWidened) {
     return at('COMBINED_TYPE_CHANGED', `the reader has ${reader.kind} where the writer has ${writer.kind}`);
   }
@@ -82,7 +93,7 @@ function combinedProblems(reader: Shape, writer: Shape, compare: Compare): Probl
   );
   if (written.length - unmatched.length >= Math.min(read.length, written.length)) return [];
   const details = unmatched.flatMap((part) => {
-    const alike = read.filter((other) => family(other) === family(part));
+    const alike = read.filter((other) => other.kind === part.kind);
     return alike.length === 1
       ? compare(alike[0] as Shape, part, `/${reader.kind}/${read.indexOf(alike[0] as Shape)}`)
       : [];

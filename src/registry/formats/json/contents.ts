@@ -1,8 +1,12 @@
 import type { Problem } from '../format.js';
-import { patternOf, type Shape } from './shape.js';
+import { upperSnake } from './bounds.js';
+import { javaPattern } from './java-pattern.js';
+import type { Shape } from './shape.js';
 
 /** Compares two shapes, and puts `path` before the paths of their problems. */
 export type Compare = (reader: Shape, writer: Shape, path: string) => Problem[];
+
+type Members = 'Properties' | 'Items';
 
 /** How a schema treats what it does not list: `undefined` lets anything in. */
 interface Rest {
@@ -23,74 +27,74 @@ interface Slot {
 }
 
 export function objectProblems(reader: Shape, writer: Shape, compare: Compare): Problem[] {
-  const [read, written] = [reader.entries('properties'), writer.entries('properties')];
-  const requires = (shape: Shape, name: string) => (shape.keywords.required as string[] | undefined)?.includes(name);
-  const problems = [...new Set([...written.keys(), ...read.keys()])].flatMap((name) => {
-    const property = read.has(name) ? reader.child(read.get(name)) : undefined;
-    const isRequired = property !== undefined && requires(reader, name);
-    const hasDefault = property !== undefined && 'default' in property.keywords;
-    const slot: Slot = {
-      noun: 'PROPERTY',
-      path: `/properties/${name}`,
-      read: property,
-      written: written.has(name) ? writer.child(written.get(name)) : undefined,
-      readerRest: restOfObject(reader, name),
-      writerRest: restOfObject(writer, name),
-      prefix: isRequired ? `REQUIRED_PROPERTY${hasDefault ? '_WITH_DEFAULT' : ''}` : 'OPTIONAL_PROPERTY',
-    };
-    const found = slotProblems(slot, compare);
-    if (!isRequired || hasDefault || (slot.written ? requires(writer, name) : slot.writerRest.isOpen)) return found;
-    const kind = slot.written ? 'REQUIRED_ATTRIBUTE_ADDED' : 'REQUIRED_PROPERTY_ADDED_TO_UNOPEN_CONTENT_MODEL';
-    const cause = `${name} is required in the reader and has no default, but the writer does not require it`;
-    return [...found, { kind, path: slot.written ? `/required/${name}` : slot.path, cause }];
-  });
-  const rests = ['additionalProperties', 'unevaluatedProperties'].flatMap((keyword) =>
-    restProblems(keyword, reader, writer, (shape) => shape.keywords[keyword], compare),
+  const requires = (shape: Shape, name: string) => shape.required?.includes(name);
+  const problems = [...new Set([writer, reader].flatMap(({ properties }) => [...(properties?.keys() ?? [])]))].flatMap(
+    (name) => {
+      const property = reader.properties?.get(name);
+      const isRequired = property !== undefined && requires(reader, name);
+      const hasDefault = property?.hasDefault;
+      const slot: Slot = {
+        noun: 'PROPERTY',
+        path: `/properties/${name}`,
+        read: property,
+        written: writer.properties?.get(name),
+        readerRest: restOfObject(reader, name),
+        writerRest: restOfObject(writer, name),
+        prefix: isRequired ? `REQUIRED_PROPERTY${hasDefault ? '_WITH_DEFAULT' : ''}` : 'OPTIONAL_PROPERTY',
+      };
+      const found = slotProblems(slot, compare);
+      if (!isRequired || hasDefault || (slot.written ? requires(writer, name) : slot.writerRest.isOpen)) return found;
+      const kind = slot.written ? 'REQUIRED_ATTRIBUTE_ADDED' : 'REQUIRED_PROPERTY_ADDED_TO_UNOPEN_CONTENT_MODEL';
+      const cause = `${name} is required in the reader and has no default, but the writer does not require it`;
+      return [...found, { kind, path: slot.written ? `/required/${name}` : slot.path, cause }];
+    },
   );
-  return [...problems, ...rests, ...dependencyProblems(reader, writer, compare)];
+  return [
+    ...problems,
+    ...restProblems('Properties', reader, writer, compare),
+    ...dependencyProblems(reader, writer, compare),
+  ];
 }
 
 export function arrayProblems(reader: Shape, writer: Shape, compare: Compare): Problem[] {
-  const [read, written] = [layoutOf(reader), layoutOf(writer)];
-  const problems =
-    read.each === undefined ? [] : compare(reader.child(read.each), writer.child(written.each), '/items');
-  for (let index = 0; index < Math.max(read.tuple.length, written.tuple.length); index++) {
+  const problems = reader.items && writer.items ? compare(reader.items, writer.items, '/items') : [];
+  if (reader.items && !writer.items) {
+    problems.push({
+      kind: 'SCHEMA_ADDED',
+      path: '/items',
+      cause: 'the reader has a schema for items, and the writer none',
+    });
+  }
+  const [read = [], written = []] = [reader.tuple, writer.tuple];
+  for (let index = 0; index < Math.max(read.length, written.length); index++) {
     const slot: Slot = {
       noun: 'ITEM',
       path: `/items/${index}`,
-      read: index < read.tuple.length ? reader.child(read.tuple[index]) : undefined,
-      written: index < written.tuple.length ? writer.child(written.tuple[index]) : undefined,
-      readerRest: restOf(reader, read.rest ?? reader.keywords.unevaluatedItems),
-      writerRest: restOf(writer, written.rest ?? writer.keywords.unevaluatedItems),
+      read: read[index],
+      written: written[index],
+      readerRest: restOf(reader, 'Items'),
+      writerRest: restOf(writer, 'Items'),
       prefix: 'ITEM',
     };
     problems.push(...slotProblems(slot, compare));
   }
-  return [
-    ...problems,
-    ...restProblems('additionalItems', reader, writer, (shape) => layoutOf(shape).rest, compare),
-    ...restProblems('unevaluatedItems', reader, writer, (shape) => shape.keywords.unevaluatedItems, compare),
-  ];
+  return [...problems, ...restProblems('Items', reader, writer, compare)];
 }
 
-function layoutOf({ keywords }: Shape): { tuple: unknown[]; each?: unknown; rest: unknown } {
-  const { items, prefixItems, additionalItems } = keywords;
-  if (Array.isArray(prefixItems)) return { tuple: prefixItems, rest: items };
-  return Array.isArray(items)
-    ? { tuple: items, rest: additionalItems }
-    : { tuple: [], each: items, rest: additionalItems };
-}
+const unevaluated = ({ extras }: Shape, of: Members) => extras?.[`unevaluated${of}`] as Shape | undefined;
 
-function restOf(holder: Shape, schema: unknown): Rest {
-  const isOpen = schema === undefined || schema === true;
-  return { isOpen, shape: isOpen || schema === false ? undefined : holder.child(schema) };
+function restOf(holder: Shape, of: Members): Rest {
+  if (holder.rest !== undefined) return { isOpen: false, shape: holder.rest || undefined };
+  const shape = unevaluated(holder, of);
+  const isOpen = !shape || shape.kind === 'anything';
+  return { isOpen, shape: isOpen || shape.kind === 'nothing' ? undefined : shape };
 }
 
 function restOfObject(object: Shape, name: string): Rest {
-  const patterns = [...object.entries('patternProperties')];
-  const match = patterns.find(([pattern]) => patternOf(pattern).test(name));
-  if (match) return { isOpen: false, shape: object.child(match[1]) };
-  const rest = restOf(object, object.keywords.additionalProperties ?? object.keywords.unevaluatedProperties);
+  const patterns = [...(object.patternProperties ?? [])];
+  const match = patterns.find(([pattern]) => javaPattern(pattern).test(name));
+  if (match) return { isOpen: false, shape: match[1] };
+  const rest = restOf(object, 'Properties');
   return { ...rest, isOpen: rest.isOpen && patterns.length === 0 };
 }
 
@@ -116,32 +120,38 @@ function slotProblems(
   return written.kind === 'nothing' ? [] : [{ kind: `${noun}_REMOVED_FROM_CLOSED_CONTENT_MODEL`, path, cause }];
 }
 
-function restProblems(
-  keyword: string,
-  reader: Shape,
-  writer: Shape,
-  schemaOf: (shape: Shape) => unknown,
-  compare: Compare,
-): Problem[] {
-  const [read, written] = [restOf(reader, schemaOf(reader)), restOf(writer, schemaOf(writer))];
-  if (read.isOpen || schemaOf(writer) === false) return [];
-  if (read.shape && written.shape) return compare(read.shape, written.shape, `/${keyword}`);
-  const kind = `${keyword.replace(/[A-Z]/, '_$&').toUpperCase()}_${read.shape ? 'NARROWED' : 'REMOVED'}`;
-  return [{ kind, path: `/${keyword}`, cause: `the reader allows fewer ${keyword} than the writer` }];
+function restProblems(of: Members, reader: Shape, writer: Shape, compare: Compare): Problem[] {
+  const check = (keyword: string, read: Shape['rest'], written: Shape['rest']): Problem[] => {
+    if (read === undefined || written === false) return [];
+    if (read && written) return compare(read, written, `/${keyword}`);
+    const kind = `${upperSnake(keyword)}_${read ? 'NARROWED' : 'REMOVED'}`;
+    return [{ kind, path: `/${keyword}`, cause: `the reader allows fewer ${keyword} than the writer` }];
+  };
+  const [read, written] = [reader, writer].map((holder) => {
+    const shape = unevaluated(holder, of);
+    return shape?.kind === 'nothing' ? false : shape;
+  });
+  const wasOpen = written && written.kind === 'anything' && !(read && read.kind === 'anything');
+  return [
+    ...check(`additional${of}`, reader.rest, writer.rest),
+    ...check(`unevaluated${of}`, read, wasOpen ? undefined : written),
+  ];
 }
 
 function dependencyProblems(reader: Shape, writer: Shape, compare: Compare): Problem[] {
-  const all = (shape: Shape) =>
-    ['dependencies', 'dependentRequired', 'dependentSchemas'].flatMap((keyword) => [...shape.entries(keyword)]);
-  return all(reader).flatMap(([name, read]) => {
-    const isList = Array.isArray(read);
-    const written = all(writer).find(([other, value]) => other === name && Array.isArray(value) === isList)?.[1];
-    const path = `/dependencies/${name}`;
+  const problem = (name: string, change: string) => {
     const cause = `the reader demands more than the writer where ${name} is present`;
-    if (written === undefined) return [{ kind: `DEPENDENCY_${isList ? 'ARRAY' : 'SCHEMA'}_ADDED`, path, cause }];
-    if (!isList || !Array.isArray(written)) return compare(reader.child(read), writer.child(written), path);
+    return [{ kind: `DEPENDENCY_${change}`, path: `/dependencies/${name}`, cause }];
+  };
+  const lists = [...(reader.dependentRequired ?? [])].flatMap(([name, read]) => {
+    const written = writer.dependentRequired?.get(name);
+    if (!written) return problem(name, 'ARRAY_ADDED');
     if (read.every((each) => written.includes(each))) return [];
-    const how = written.every((each) => read.includes(each)) ? 'EXTENDED' : 'CHANGED';
-    return [{ kind: `DEPENDENCY_ARRAY_${how}`, path, cause }];
+    return problem(name, written.every((each) => read.includes(each)) ? 'ARRAY_EXTENDED' : 'ARRAY_CHANGED');
   });
+  const schemas = [...(reader.dependentSchemas ?? [])].flatMap(([name, read]) => {
+    const written = writer.dependentSchemas?.get(name);
+    return written ? compare(read, written, `/dependencies/${name}`) : problem(name, 'SCHEMA_ADDED');
+  });
+  return [...lists, ...schemas];
 }

@@ -4,68 +4,89 @@ import { isJsonObject, type JsonObject } from '../json-text.js';
 /** The base of a schema that names none. Nothing is ever fetched. */
 const NO_BASE = 'schema://registry/';
 const HOLDS_DATA = ['const', 'enum', 'default', 'examples'];
-const HOLDS_NAMES = ['properties', 'definitions', '$defs'];
+const HOLDS_NAMES = ['properties', 'patternProperties', 'definitions', '$defs', 'dependencies', 'dependentSchemas'];
+const META_SCHEMA = /^https?:\/\/json-schema\.org\//;
 
 /** A schema and those that it refers to, for following `$ref`. */
 export class Documents {
-  readonly rootUri: string;
-  /** By the name of each reference, as a URI. */
-  readonly dependencies = new Map<string, unknown>();
   private readonly byUri = new Map<string, unknown>();
-  private readonly bases = new Map<unknown, string>();
+  private readonly places = new Map<unknown, { readonly base: string; readonly document: unknown }>();
+  private repeatedId: string | undefined;
 
   constructor(root: unknown, dependencies: readonly Dependency[]) {
-    this.index(root, NO_BASE, true);
-    this.rootUri = this.baseOf(root) ?? NO_BASE;
-    this.byUri.set(this.rootUri, root);
+    this.add(root, NO_BASE);
+    const rootUri = this.places.get(root)?.base ?? NO_BASE;
+    this.byUri.set(rootUri, root);
     // From the nearest, since a name is relative to the schema that uses it.
-    const bases = new Set([this.rootUri]);
+    const bases = new Set([rootUri]);
     for (const { name, text } of dependencies.toReversed()) {
       for (const uri of new Set([...bases].map((base) => absolute(name, base)))) {
         const schema: unknown = JSON.parse(text);
-        this.dependencies.set(uri, schema);
         this.byUri.set(uri, schema);
-        this.index(schema, uri, true);
-        bases.add(absolute('.', this.baseOf(schema) ?? uri));
+        this.add(schema, uri);
+        bases.add(absolute('.', this.places.get(schema)?.base ?? uri));
       }
     }
   }
 
-  baseOf(schema: unknown): string | undefined {
-    return this.bases.get(schema);
+  isSchema(json: unknown): boolean {
+    return this.places.has(json);
   }
 
-  /** The URI in `holder.$ref`. */
-  target(holder: JsonObject): string {
-    return absolute(String(holder.$ref), this.baseOf(holder) ?? this.rootUri);
+  /** What `holder.$ref` points to. Before draft 2019-09, a bare pointer starts at the top, whatever `$id` is between. */
+  follow(holder: JsonObject, isScoped: boolean): unknown {
+    const reference = String(holder.$ref);
+    const { base = NO_BASE, document } = this.places.get(holder) ?? {};
+    const uri = absolute(reference, base);
+    const [address = '', fragment = ''] = uri.split('#');
+    const isFromTop = !isScoped && /^#(\/|$)/.test(reference);
+    const target = isFromTop
+      ? pointed(document, fragment)
+      : (this.byUri.get(uri) ?? pointed(this.byUri.get(address), fragment));
+    if (target !== undefined) return target;
+    if (META_SCHEMA.test(uri) && !reference.startsWith('#')) return true;
+    throw new Error(`the $ref ${reference} points to nothing in the schema or its references`);
   }
 
-  /** What `holder.$ref` points to. `undefined` for what only the validator knows, such as a meta-schema. */
-  follow(holder: JsonObject): unknown {
-    const uri = this.target(holder);
-    if (this.byUri.has(uri)) return this.byUri.get(uri);
-    const [document = '', pointer = ''] = uri.split('#');
-    const steps = decodeURIComponent(pointer).split('/').slice(1);
-    return steps.reduce(
-      (schema, step) => (schema as JsonObject | undefined)?.[step.replaceAll('~1', '/').replaceAll('~0', '~')],
-      this.byUri.get(document),
-    );
+  checkDistinctIds(): void {
+    if (this.repeatedId) throw new Error(`the $id ${this.repeatedId} is used twice, which only older drafts allow`);
   }
 
-  private index(schema: unknown, outerBase: string, isRoot = false): void {
-    if (Array.isArray(schema)) for (const each of schema) this.index(each, outerBase);
-    if (!isJsonObject(schema)) return;
-    const id = schema.$id ?? (isRoot ? schema.id : undefined);
+  private add(document: unknown, uri: string): void {
+    // Confluent finds under `$defs` whatever is in a document's `definitions`.
+    if (isJsonObject(document) && isJsonObject(document.definitions) && Object.keys(document.definitions).length > 0) {
+      document.$defs = { ...document.definitions, ...(document.$defs as JsonObject | undefined) };
+    }
+    this.index(document, uri, document, new Set());
+  }
+
+  private index(schema: unknown, outerBase: string, document: unknown, ids: Set<string>): void {
+    if (Array.isArray(schema)) for (const each of schema) this.index(each, outerBase, document, ids);
+    if (!isJsonObject(schema) || this.places.has(schema)) return;
+    const id = schema.$id ?? (schema === document || String(schema.id).startsWith('#') ? schema.id : undefined);
     const uri = typeof id === 'string' ? absolute(id, outerBase) : outerBase;
     const base = String(uri.split('#')[0]);
-    this.bases.set(schema, base);
-    if (typeof id === 'string') this.byUri.set(uri, schema);
-    if (typeof schema.$anchor === 'string') this.byUri.set(`${base}#${schema.$anchor}`, schema);
+    this.places.set(schema, { base, document });
+    if (typeof id === 'string') {
+      if (!ids.has(uri)) this.byUri.set(uri, schema);
+      else this.repeatedId ??= id;
+      ids.add(uri);
+    }
+    for (const anchor of [schema.$anchor, schema.$dynamicAnchor]) {
+      if (typeof anchor === 'string') this.byUri.set(`${base}#${anchor}`, schema);
+    }
     for (const [key, child] of Object.entries(schema)) {
       if (HOLDS_DATA.includes(key)) continue;
-      this.index(HOLDS_NAMES.includes(key) && isJsonObject(child) ? Object.values(child) : child, base);
+      this.index(HOLDS_NAMES.includes(key) && isJsonObject(child) ? Object.values(child) : child, base, document, ids);
     }
   }
+}
+
+function pointed(document: unknown, pointer: string): unknown {
+  const [start, ...steps] = decodeURIComponent(pointer).split('/');
+  const step = (json: unknown, name: string) =>
+    typeof json === 'object' && json && Object.hasOwn(json, name) ? (json as JsonObject)[name] : undefined;
+  return start ? undefined : steps.map((one) => one.replaceAll('~1', '/').replaceAll('~0', '~')).reduce(step, document);
 }
 
 function absolute(reference: string, base: string): string {

@@ -1,102 +1,49 @@
-import { isJsonObject, type JsonObject } from '../json-text.js';
-import type { Documents } from './documents.js';
+import { fingerprint, type JsonObject } from '../json-text.js';
 
 export const COMBINERS = ['allOf', 'anyOf', 'oneOf'];
-
-/** The keywords that imply a type where none is named. */
-const TYPE_HINTS: Record<string, string[]> = {
-  array: ['items', 'prefixItems', 'additionalItems', 'minItems', 'maxItems', 'uniqueItems', 'contains'],
-  object: [
-    'properties',
-    'required',
-    'minProperties',
-    'maxProperties',
-    'dependencies',
-    'dependentRequired',
-    'dependentSchemas',
-    'patternProperties',
-    'additionalProperties',
-  ],
-  number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
-  string: ['minLength', 'maxLength', 'pattern', 'format'],
-};
+export const TYPES = ['string', 'integer', 'number', 'boolean', 'null', 'array', 'object'];
 
 /**
- * A schema as one kind of constraint, which is how the registry compares them. One that makes several, such as a `type`
- * with an `enum`, is an `allOf` of those. `kind` is a type, a keyword, `anything` or `nothing`.
+ * A schema as one kind of constraint, which is how Confluent compares them. One that makes several, such as a `type`
+ * with an `enum`, is an `allOf` of those.
  */
-export class Shape {
-  readonly keywords: JsonObject;
+export interface Shape {
+  /** A type other than `integer`, a combiner, `enum`, `const`, `not`, `if`, `$ref`, `anything` or `nothing`. */
   readonly kind: string;
-  private knownParts: Shape[] | undefined;
+  readonly isInteger?: boolean;
+  /** Keywords that hold no schema, such as `maximum` and `pattern`. */
+  readonly limits?: JsonObject;
+  /** Keywords outside Confluent's model, of which it compares a few: `unevaluatedItems`, `maxContains`, `connect.type`. */
+  readonly extras?: JsonObject;
+  readonly hasDefault?: boolean;
+  /** What is not compared, but tells two schemas in a combiner apart. */
+  readonly notes?: JsonObject;
+  /** Of an `enum` or a `const`. */
+  readonly values?: readonly unknown[];
+  /** Of a combiner, or the one of a `not`. */
+  readonly parts?: readonly Shape[];
+  /** Whether a combiner stands for several keywords or types, and was not written. */
+  readonly isImplied?: boolean;
+  readonly target?: () => Shape;
 
-  static root(schema: unknown, documents: Documents): Shape {
-    return new Shape(true, documents, new Map()).child(schema);
-  }
-
-  private constructor(
-    schema: unknown,
-    private readonly documents: Documents,
-    private readonly known: Map<unknown, Shape>,
-    kind?: string,
-  ) {
-    const target = resolve(schema, documents);
-    this.keywords = isJsonObject(target) ? target : {};
-    const kinds = kind ? [kind] : kindsOf(this.keywords);
-    this.kind = target === false ? 'nothing' : kinds.length > 1 ? 'allOf' : (kinds[0] ?? 'anything');
-    if (kinds.length > 1) this.knownParts = kinds.map((each) => this.as(each));
-    if (this.kind === 'types') {
-      this.kind = 'anyOf';
-      this.knownParts = (this.keywords.type as string[]).map((type) => this.as(type));
-    }
-  }
-
-  /** What an `allOf`, `anyOf` or `oneOf` combines. */
-  get parts(): Shape[] {
-    this.knownParts ??= [...new Set((this.keywords[this.kind] as unknown[]).map((part) => this.child(part)))];
-    return this.knownParts;
-  }
-
-  /** A schema within this one. The same schema gives the same shape, so that recursion can be noticed. */
-  child(schema: unknown): Shape {
-    const target = resolve(schema ?? true, this.documents);
-    const shape = this.known.get(target) ?? new Shape(target, this.documents, this.known);
-    this.known.set(target, shape);
-    return shape;
-  }
-
-  /** The entries of a keyword such as `properties`. */
-  entries(keyword: string): Map<string, unknown> {
-    return new Map(Object.entries(this.keywords[keyword] ?? {}));
-  }
-
-  private as(kind: string): Shape {
-    return new Shape(this.keywords, this.documents, this.known, kind);
-  }
+  readonly properties?: ReadonlyMap<string, Shape>;
+  readonly patternProperties?: ReadonlyMap<string, Shape>;
+  readonly required?: readonly string[];
+  readonly dependentRequired?: ReadonlyMap<string, readonly string[]>;
+  readonly dependentSchemas?: ReadonlyMap<string, Shape>;
+  readonly items?: Shape;
+  readonly tuple?: readonly Shape[];
+  /** The additional properties or items. `undefined` lets anything in. */
+  readonly rest?: Shape | false;
 }
 
-function resolve(schema: unknown, documents: Documents): unknown {
-  const seen = new Set<unknown>();
-  let target = schema;
-  while (isJsonObject(target) && typeof target.$ref === 'string' && !seen.has(target)) {
-    seen.add(target);
-    target = documents.follow(target) ?? true;
-  }
-  return target;
-}
+export const isCombined = ({ kind }: Shape) => COMBINERS.includes(kind);
+export const ofType = (type: string): Shape =>
+  type === 'integer' ? { kind: 'number', isInteger: true } : { kind: type };
+export const ofBoolean = (allows: boolean): Shape => ({ kind: allows ? 'anything' : 'nothing', notes: { allows } });
 
-function kindsOf(keywords: JsonObject): string[] {
-  const { type } = keywords;
-  const hinted = Object.keys(TYPE_HINTS).filter((name) => TYPE_HINTS[name]?.some((key) => key in keywords));
-  const types = type === undefined ? hinted : [Array.isArray(type) ? 'types' : String(type)];
-  return [...['enum', 'const', ...COMBINERS, 'not', 'if'].filter((key) => key in keywords), ...types];
-}
-
-/** Java's patterns have both `\p{L}`, which needs the flag, and `\_`, which the flag forbids. */
-export function patternOf(source: string): RegExp {
-  try {
-    return new RegExp(source, 'u');
-  } catch {
-    return new RegExp(source);
-  }
+/** A combiner's parts, each once. */
+export function distinctParts({ parts = [] }: Shape): Shape[] {
+  const spelt = (_: string, value: unknown) => (value instanceof Map ? Object.fromEntries(value) : value);
+  return [...new Map(parts.map((part) => [fingerprint(JSON.parse(JSON.stringify(part, spelt))), part])).values()];
 }

@@ -1,7 +1,6 @@
-import type { Field, MapField, ReflectionObject, Type } from 'protobufjs';
 import type { Problem } from '../format.js';
-import { protobuf } from './library.js';
-import { messagesAmong, type ProtoFile } from './proto-file.js';
+import { type Field, isScalar, type Message, mapEntryOf, within } from './proto-file.js';
+import type { Declared, Symbols } from './symbols.js';
 
 /** Scalars that are alike on the wire. An enum is an `int32`. */
 const INTERCHANGEABLE = [
@@ -12,112 +11,117 @@ const INTERCHANGEABLE = [
   ['fixed64', 'sfixed64'],
 ];
 
-/** Where the reader would misread the writer's messages, by Confluent's rules. Paths end in a field's number. */
-export function protobufProblems(reader: ProtoFile, writer: ProtoFile): Problem[] {
+/** Where two messages are: their full names, and the path for a problem. */
+interface Place {
+  readonly read: string;
+  readonly written: string;
+  readonly path: string;
+}
+
+/**
+ * Where the reader would misread the writer's messages, by Confluent's rules. Paths end in a field's number.
+ * Those rules compare a field only with one in the same oneof or, like it, in none.
+ */
+export function protobufProblems(reader: Symbols, writer: Symbols): Problem[] {
   const problems: Problem[] = [];
   const compared = new Set<string>();
   const report = (kind: string, path: string, cause: string) => void problems.push({ kind, path, cause });
 
-  function compareDeclarations(read: readonly ReflectionObject[], written: readonly ReflectionObject[], path: string) {
-    for (const message of messagesAmong(written)) {
-      const counterpart = messagesAmong(read).find(({ name }) => name === message.name);
-      const here = `${path}/${message.name}`;
-      if (!counterpart)
-        report('MESSAGE_REMOVED', here, `the message ${message.name} of the writer is missing in the reader`);
-      else compareMessages(counterpart, message);
-      if (counterpart) compareDeclarations(counterpart.nestedArray, message.nestedArray, here);
+  function compareNested(read: readonly Message[], written: readonly Message[], outer: Place): void {
+    for (const message of written) {
+      const { name } = message;
+      const counterpart = read.findLast((other) => other.name === name);
+      const path = `${outer.path}/${name}`;
+      const place = { read: within(outer.read, name), written: within(outer.written, name), path };
+      if (counterpart) compareMessages(counterpart, message, place);
+      else if (!mapEntryOf(message)) {
+        report('MESSAGE_REMOVED', path, `the message ${name} of the writer is missing in the reader`);
+      }
     }
   }
 
-  function compareMessages(read: Type, written: Type): void {
+  function compareMessages(read: Message, written: Message, place: Place): void {
+    const [readFields, writtenFields] = [byNumber(read.fields), byNumber(written.fields)];
+    const writtenInOneofs = byNumber(written.oneofs.flatMap(({ fields }) => fields));
+    for (const oneof of read.oneofs) {
+      const path = `${place.path}/${oneof.name}`;
+      const members = byNumber(oneof.fields);
+      const moved = [...members.values()].filter(({ number }) => writtenFields.delete(number));
+      const kept = [...members.values()].filter((one) => !moved.includes(one) && writtenInOneofs.has(one.number));
+      if (moved.length > 0 && moved.length + kept.length > 1) {
+        const names = [...moved, ...kept].map(({ name }) => name).join(', ');
+        const kind = moved.length > 1 ? 'MULTIPLE_FIELDS_MOVED_TO_ONEOF' : 'FIELD_MOVED_TO_EXISTING_ONEOF';
+        report(kind, path, `${names} exclude each other in the reader, but not in the writer`);
+      }
+      for (const [number, field] of byNumber(
+        written.oneofs.findLast(({ name }) => name === oneof.name)?.fields ?? [],
+      )) {
+        const [counterpart, here] = [members.get(number), `${path}/${number}`];
+        if (counterpart) compareFields(counterpart, field, { ...place, path: here });
+        else report('ONEOF_FIELD_REMOVED', here, `${field.name} is in the oneof in the writer, but not in the reader`);
+      }
+    }
+    for (const number of new Set([...writtenFields.keys(), ...readFields.keys()])) {
+      const [ours, theirs, path] = [readFields.get(number), writtenFields.get(number), `${place.path}/${number}`];
+      if (ours && theirs) compareFields(ours, theirs, { ...place, path });
+      else if (ours?.label === 'required') {
+        report('REQUIRED_FIELD_ADDED', path, `the required field ${ours.name} of the reader is missing in the writer`);
+      } else if (theirs?.label === 'required') {
+        const cause = `the required field ${theirs.name} of the writer is missing in the reader`;
+        report('REQUIRED_FIELD_REMOVED', path, cause);
+      }
+    }
+    compareNested(read.messages, written.messages, place);
+  }
+
+  function compareFields(ours: Field, theirs: Field, place: Place): void {
+    const [read, written] = [reader.folded(ours, place.read), writer.folded(theirs, place.written)];
+    const differs = (kind: string) =>
+      report(
+        kind,
+        place.path,
+        `${read.name} is ${describe(read)} in the reader, and ${describe(written)} in the writer`,
+      );
+    const [readType, writtenType] = [reader.find(read.type, place.read), writer.find(written.type, place.written)];
+    const [readScalar, writtenScalar] = [scalarOf(read.type, readType), scalarOf(written.type, writtenType)];
+    if (!read.keyType !== !written.keyType || !readScalar !== !writtenScalar) differs('FIELD_KIND_CHANGED');
+    else if (familyOf(read.keyType) !== familyOf(written.keyType) || readScalar !== writtenScalar) {
+      differs('FIELD_SCALAR_KIND_CHANGED');
+    } else if (readScalar) {
+      const isRelabelled = !read.keyType && read.label && written.label && read.label !== written.label;
+      if (isRelabelled && readScalar !== 'string') differs('FIELD_NUMERIC_LABEL_CHANGED');
+    } else if (!readType || !writtenType) {
+      if (read.type !== written.type) differs('FIELD_NAMED_TYPE_CHANGED');
+    } else if (localName(readType) !== localName(writtenType)) differs('FIELD_NAMED_TYPE_CHANGED');
+    else if (readType.file !== reader.file || writtenType.file !== writer.file) compareImported(readType, writtenType);
+  }
+
+  function compareImported(read: Declared, written: Declared): void {
     const pair = `${read.fullName} ${written.fullName}`;
-    if (compared.has(pair)) return;
+    if (compared.has(pair) || !read.message || !written.message) return;
     compared.add(pair);
     const path = `#/${localName(read).replaceAll('.', '/')}`;
-    for (const field of written.fieldsArray) {
-      const [counterpart, here] = [read.fieldsById[field.id], `${path}/${field.id}`];
-      const missing = `${field.name} of the writer is missing in the reader`;
-      if (counterpart) compareFields(counterpart, field, here);
-      else if (field.required) report('REQUIRED_FIELD_REMOVED', here, `the required field ${missing}`);
-      else if (oneofSurvives(field, read))
-        report('ONEOF_FIELD_REMOVED', here, `in the oneof ${field.partOf?.name}, ${missing}`);
-    }
-    for (const { id, name, required } of read.fieldsArray) {
-      if (!required || written.fieldsById[id]) continue;
-      report(
-        'REQUIRED_FIELD_ADDED',
-        `${path}/${id}`,
-        `the required field ${name} of the reader is missing in the writer`,
-      );
-    }
-    for (const oneof of read.oneofsArray) {
-      const known = oneof.fieldsArray.flatMap(({ id }) => written.fieldsById[id] ?? []);
-      if (new Set(known.map((field) => oneofOf(field) ?? field)).size <= 1) continue;
-      const moved = known.filter((field) => !oneofOf(field)).length;
-      const cause = `${known.map(({ name }) => name).join(', ')} exclude each other in the reader, but not in the writer`;
-      report(
-        moved > 1 ? 'MULTIPLE_FIELDS_MOVED_TO_ONEOF' : 'FIELD_MOVED_TO_EXISTING_ONEOF',
-        `${path}/${oneof.name}`,
-        cause,
-      );
-    }
+    compareMessages(read.message, written.message, { read: read.fullName, written: written.fullName, path });
   }
 
-  function compareFields(read: Field, written: Field, path: string): void {
-    const [ours, theirs] = [describe(read, reader), describe(written, writer)];
-    const differs = (kind: string) =>
-      report(kind, path, `${read.name} is ${ours} in the reader, and ${theirs} in the writer`);
-    const [readMessage, writtenMessage] = [messageOf(read), messageOf(written)];
-    if (read.map !== written.map || !readMessage !== !writtenMessage) differs('FIELD_KIND_CHANGED');
-    else if (read.map && familyOf(keyOf(read)) !== familyOf(keyOf(written))) differs('FIELD_SCALAR_KIND_CHANGED');
-    else if (readMessage && writtenMessage) {
-      if (localName(readMessage) === localName(writtenMessage)) compareMessages(readMessage, writtenMessage);
-      else differs('FIELD_NAMED_TYPE_CHANGED');
-    } else if (scalarOf(read) !== scalarOf(written)) differs('FIELD_SCALAR_KIND_CHANGED');
-    else if (scalarOf(read) !== 'string') {
-      const labels = [labelOf(read, reader), labelOf(written, writer)];
-      if (labels[0] && labels[1] && labels[0] !== labels[1]) differs('FIELD_NUMERIC_LABEL_CHANGED');
-    }
+  const [read, written] = [reader.file.package, writer.file.package];
+  if (read !== written) {
+    report('PACKAGE_CHANGED', '#/', `the package is "${read}" in the reader, and "${written}" in the writer`);
   }
-
-  if (reader.package !== writer.package) {
-    report(
-      'PACKAGE_CHANGED',
-      '#/',
-      `the package is "${reader.package}" in the reader, and "${writer.package}" in the writer`,
-    );
-  }
-  compareDeclarations(reader.declarations, writer.declarations, '#');
+  compareNested(reader.file.messages, writer.file.messages, { read, written, path: '#' });
   return problems;
 }
 
-const messageOf = ({ resolvedType }: Field) => (resolvedType instanceof protobuf().Type ? resolvedType : undefined);
-const keyOf = (field: Field) => (field as unknown as MapField).keyType;
-const familyOf = (scalar: string) => INTERCHANGEABLE.find((family) => family.includes(scalar))?.[0] ?? scalar;
-const scalarOf = (field: Field) => familyOf(field.resolvedType ? 'int32' : field.type);
-const oneofOf = ({ partOf }: Field) => (partOf && !partOf.isProto3Optional ? partOf : undefined);
+/** Confluent does not compare groups. */
+const byNumber = (fields: readonly Field[]) =>
+  new Map(fields.filter(({ group }) => !group).map((field) => [field.number, field]));
+const familyOf = (scalar = '') => INTERCHANGEABLE.find((family) => family.includes(scalar))?.[0] ?? scalar;
+const localName = ({ fullName, file }: Declared) => (file.package ? fullName.slice(file.package.length + 1) : fullName);
 
-/** Dropping a whole oneof is allowed, and dropping a part of it is not. */
-function oneofSurvives(field: Field, reader: Type): boolean {
-  const oneof = oneofOf(field);
-  if (!oneof) return false;
-  return (
-    reader.oneofsArray.some(({ name }) => name === oneof.name) ||
-    oneof.fieldsArray.some(({ id }) => reader.fieldsById[id])
-  );
+function scalarOf(type: string, declared: Declared | undefined): string | undefined {
+  return isScalar(type) ? familyOf(type) : declared && !declared.message ? 'int32' : undefined;
 }
 
-/** Its name without the package. */
-function localName({ name, parent }: ReflectionObject): string {
-  return parent instanceof protobuf().Type ? `${localName(parent)}.${name}` : name;
-}
-
-function labelOf(field: Field, { syntax }: ProtoFile): string {
-  if (field.repeated) return 'repeated';
-  if (field.required) return 'required';
-  return field.options?.proto3_optional || (syntax === 'proto2' && !field.partOf && !field.map) ? 'optional' : '';
-}
-
-function describe(field: Field, file: ProtoFile): string {
-  return field.map ? `map<${keyOf(field)}, ${field.type}>` : `${labelOf(field, file)} ${field.type}`.trim();
+function describe({ label = '', keyType, type }: Field): string {
+  return keyType ? `map<${keyType}, ${type}>` : `${label} ${type}`.trim();
 }

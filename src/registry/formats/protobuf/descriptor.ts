@@ -10,7 +10,7 @@ export interface Range {
 export interface FieldDescriptor {
   name: string;
   number: number;
-  label: string;
+  label?: string;
   type?: string;
   typeName?: string;
   extendee?: string;
@@ -50,19 +50,20 @@ export interface MethodDescriptor {
   outputType: string;
   clientStreaming?: boolean;
   serverStreaming?: boolean;
+  options?: Options;
 }
 
 export interface FileDescriptor {
   name?: string;
   package?: string;
   syntax?: string;
-  edition?: string;
   dependency?: string[];
   publicDependency?: number[];
+  weakDependency?: number[];
   messageType?: MessageDescriptor[];
   enumType?: EnumDescriptor[];
   extension?: FieldDescriptor[];
-  service?: { name: string; method?: MethodDescriptor[] }[];
+  service?: { name: string; method?: MethodDescriptor[]; options?: Options }[];
   options?: Options;
 }
 

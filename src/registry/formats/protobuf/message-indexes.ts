@@ -1,6 +1,6 @@
-import type { Type } from 'protobufjs';
+import type { Root, Type } from 'protobufjs';
 import { protobuf } from './library.js';
-import { messagesAmong, type ProtoFile } from './proto-file.js';
+import { type Message, within } from './proto-file.js';
 
 /** A message of a file, with its position among its siblings at each depth. */
 export interface IndexedMessage {
@@ -8,10 +8,15 @@ export interface IndexedMessage {
   readonly indexes: readonly number[];
 }
 
-export function messagesOf({ declarations }: Pick<ProtoFile, 'declarations'>, above: number[] = []): IndexedMessage[] {
-  return messagesAmong(declarations).flatMap((type, index) => {
-    const indexes = [...above, index];
-    return [{ type, indexes }, ...messagesOf({ declarations: type.nestedArray }, indexes)];
+export function messagesOf(
+  messages: readonly Message[],
+  scope: string,
+  root: Root,
+  above: number[] = [],
+): IndexedMessage[] {
+  return messages.flatMap((message, index) => {
+    const [indexes, name] = [[...above, index], within(scope, message.name)];
+    return [{ type: root.lookupType(`.${name}`), indexes }, ...messagesOf(message.messages, name, root, indexes)];
   });
 }
 

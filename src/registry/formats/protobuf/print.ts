@@ -1,124 +1,96 @@
-import { isJsonObject } from '../json-text.js';
 import {
-  camelCase,
-  type EnumDescriptor,
-  type FieldDescriptor,
-  type FileDescriptor,
-  type MessageDescriptor,
-  type Options,
-  type Range,
-} from './descriptor.js';
+  type Declarations,
+  type Enum,
+  type Field,
+  MAX_NUMBER,
+  type Message,
+  type Method,
+  type Option,
+  type OptionValue,
+  type ProtoFile,
+  type Reservation,
+  type Service,
+} from './proto-file.js';
 
-const ENUM_OPTIONS = /^(optimize_for|ctype|jstype|retention|targets|features\..*)$/;
-
-const block = (head: string, lines: readonly string[]) => [`${head} {`, ...lines.map((line) => `  ${line}`), '}'];
-
-/** The `.proto` text of a descriptor. */
-export function printProto(file: FileDescriptor): string {
-  const { messageType = [], enumType = [], service = [], dependency = [], publicDependency = [] } = file;
-  const syntax = file.syntax || 'proto2';
-
-  function field(one: FieldDescriptor, holder?: MessageDescriptor): string {
-    const entry = holder?.nestedType?.find(
-      ({ name, options }) => options?.mapEntry && one.typeName?.split('.').at(-1) === name,
-    );
-    const hasLabel =
-      one.label === 'LABEL_REPEATED' || one.proto3Optional || (syntax === 'proto2' && one.oneofIndex === undefined);
-    const label = hasLabel ? `${(one.label ?? 'LABEL_OPTIONAL').slice('LABEL_'.length).toLowerCase()} ` : '';
-    const type = entry ? `map<${entry.field?.map(typeOf).join(', ')}>` : label + typeOf(one);
-    const options = assignments(one.options);
-    if (one.defaultValue !== undefined) {
-      const isText = one.type === 'TYPE_STRING' || one.type === 'TYPE_BYTES';
-      options.unshift(`default = ${isText ? JSON.stringify(one.defaultValue) : one.defaultValue}`);
-    }
-    if (one.jsonName && one.jsonName !== camelCase(one.name))
-      options.push(`json_name = ${JSON.stringify(one.jsonName)}`);
-    return `${type} ${one.name} = ${one.number}${inBrackets(options)};`;
-  }
-
-  function extensions(all: readonly FieldDescriptor[] = []): string[] {
-    return all.flatMap((one) => block(`extend ${one.extendee}`, [field(one)]));
-  }
-
-  function message(one: MessageDescriptor): string[] {
-    const { field: fields = [], nestedType = [], extensionRange = [] } = one;
-    const members = fields.flatMap((member) => {
-      if (member.oneofIndex === undefined || member.proto3Optional) return [field(member, one)];
-      const all = fields.filter(({ oneofIndex }) => oneofIndex === member.oneofIndex);
-      const lines = all.map((each) => field(each));
-      return all[0] === member ? block(`oneof ${one.oneofDecl?.[member.oneofIndex]?.name}`, lines) : [];
-    });
-    return block(`message ${one.name}`, [
-      ...statements(one.options),
-      ...reserved(one, 1, syntax),
-      ...members,
-      ...extensionRange.map((range) => `extensions ${span(range, 1)};`),
-      ...nestedType.filter(({ options }) => !options?.mapEntry).flatMap(message),
-      ...(one.enumType ?? []).flatMap(enumeration),
-      ...extensions(one.extension),
-    ]);
-  }
-
-  function enumeration(one: EnumDescriptor): string[] {
-    const values = (one.value ?? []).map(
-      ({ name, number = 0, options }) => `${name} = ${number}${inBrackets(assignments(options))};`,
-    );
-    return block(`enum ${one.name}`, [...statements(one.options), ...reserved(one, 0, syntax), ...values]);
-  }
-
-  const stream = (isStream: boolean | undefined, type: string) => `(${isStream ? 'stream ' : ''}${type})`;
-  const services = service.map(({ name, method = [] }) =>
-    block(
-      `service ${name}`,
-      method.map(
-        (one) =>
-          `rpc ${one.name} ${stream(one.clientStreaming, one.inputType)} returns ${stream(one.serverStreaming, one.outputType)};`,
-      ),
-    ),
-  );
-  const paragraphs = [
-    [
-      syntax === 'editions' ? `edition = "${file.edition?.slice('EDITION_'.length)}";` : `syntax = "${syntax}";`,
-      ...(file.package ? [`package ${file.package};`] : []),
-    ],
-    dependency.map(
-      (name, index) => `import ${publicDependency.includes(index) ? 'public ' : ''}${JSON.stringify(name)};`,
-    ),
-    statements(file.options),
-    ...messageType.map(message),
-    ...enumType.map(enumeration),
-    extensions(file.extension),
-    ...services,
+/** The text that Confluent serves, space for space. It has no comments, and its statements are grouped by kind. */
+export function printProto(file: ProtoFile): string {
+  const head = [file.syntax && `syntax = "${file.syntax}";`, file.package && `package ${file.package};`];
+  const imports = [
+    ...file.imports.map((name) => `import "${name}";`),
+    ...file.publicImports.map((name) => `import public "${name}";`),
   ];
-  return paragraphs.flatMap((lines) => (lines.length > 0 ? [`${lines.join('\n')}\n`] : [])).join('\n');
+  const sections = [imports, statements(file.options), types(file), extensions(file), file.services.map(service)];
+  return lines(head.filter((line): line is string => Boolean(line))) + paragraphs(sections, lines);
 }
 
-function typeOf({ name, type, typeName }: FieldDescriptor): string {
-  if (type === 'TYPE_GROUP') throw new Error(`${name} is a group, which kafka-double takes only in .proto text`);
-  return typeName || String(type).slice('TYPE_'.length).toLowerCase();
+const lines = (all: readonly string[]) => all.map((line) => `${line}\n`).join('');
+const indented = (all: readonly string[]) => lines(all.map((one) => `  ${one.replaceAll('\n', '\n  ')}`));
+const paragraphs = (sections: readonly string[][], write: typeof lines) =>
+  sections.map((section) => (section.length > 0 ? `\n${write(section)}` : '')).join('');
+const block = (head: string, ...sections: string[][]) => `${head} {${paragraphs(sections, indented)}}`;
+
+const types = ({ messages, enums }: Declarations) => [...messages.map(message), ...enums.map(enumeration)];
+const extensions = (holder: Declarations) =>
+  holder.extends.map(({ extendee, fields }) => block(`extend ${extendee}`, fields.map(field)));
+const plain = (fields: readonly Field[]) => fields.filter(({ group }) => !group).map(field);
+const groups = (fields: readonly Field[]) => fields.filter(({ group }) => group).map(field);
+
+function message(one: Message): string {
+  return block(
+    `message ${one.name}`,
+    reserved(one),
+    statements(one.options),
+    plain(one.fields),
+    one.oneofs.map(({ name, options, fields }) =>
+      block(`oneof ${name}`, statements(options), plain(fields), groups(fields)),
+    ),
+    groups(one.fields),
+    one.extensions.map(({ ranges, options }) => `extensions ${spans(ranges)}${inBrackets(options)};`),
+    extensions(one),
+    types(one),
+  );
 }
 
-function assignments(options: Options = {}, prefix = ''): string[] {
-  return Object.entries(options).flatMap(([key, value]) => {
-    const name = prefix + key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-    if (isJsonObject(value)) return assignments(value, `${name}.`);
-    const plain = [value].flat().filter((each) => !isJsonObject(each));
-    return plain.map((each) => `${name} = ${ENUM_OPTIONS.test(name) ? each : JSON.stringify(each)}`);
-  });
+function field({ label, type, keyType, name, number, options, group }: Field): string {
+  const head = `${label ? `${label} ` : ''}${keyType ? `map<${keyType}, ${type}>` : type} ${name} = ${number}`;
+  return group ? block(head, group.map(field)) : `${head}${inBrackets(options)};`;
 }
 
-const statements = (options: Options | undefined) => assignments(options).map((line) => `option ${line};`);
-const inBrackets = (options: readonly string[]) => (options.length > 0 ? ` [${options.join(', ')}]` : '');
-
-function reserved(
-  { reservedRange = [], reservedName = [] }: MessageDescriptor | EnumDescriptor,
-  pastEnd: number,
-  syntax: string,
-): string[] {
-  const names = reservedName.map((name) => (syntax === 'editions' ? name : JSON.stringify(name)));
-  return [...reservedRange.map((range) => span(range, pastEnd)), ...names].map((what) => `reserved ${what};`);
+function enumeration(one: Enum): string {
+  const values = one.values.map(({ name, number, options }) => `${name} = ${number}${inBrackets(options)};`);
+  return block(`enum ${one.name}`, [...reserved(one), ...statements(one.options), ...values]);
 }
 
-function span({ start, end }: Range, pastEnd: number): string {
-  return end - pastEnd === start ? String(start) : `${start} to ${end - pastEnd}`;
+function service({ name, options, methods }: Service): string {
+  const payload = ({ type, isStream }: Method['input']) => `(${isStream ? 'stream ' : ''}${type})`;
+  const method = (one: Method) => {
+    const head = `rpc ${one.name} ${payload(one.input)} returns ${payload(one.output)}`;
+    return `${one.options.length > 0 ? block(head, statements(one.options)) : head};`;
+  };
+  return block(`service ${name}`, statements(options), methods.map(method));
+}
+
+const reserved = (holder: Message | Enum) => holder.reserved.map((ranges) => `reserved ${spans(ranges)};`);
+
+function spans(ranges: readonly Reservation[]): string {
+  const span = (one: Reservation) => {
+    if (typeof one !== 'object') return typeof one === 'string' ? `"${one}"` : one;
+    return `${one[0]} to ${one[1] < MAX_NUMBER ? one[1] : 'max'}`;
+  };
+  return ranges.map(span).join(', ');
+}
+
+const commas = (all: readonly string[]) => indented(all.map((one, at) => (at < all.length - 1 ? `${one},` : one)));
+const list = (all: readonly string[]) => (all.length === 1 ? `[${all[0]}]` : `[\n${commas(all)}]`);
+const statements = (options: readonly Option[]) => options.map((one) => `option ${assignment(one)};`);
+const inBrackets = (options: readonly Option[]) => (options.length > 0 ? ` ${list(options.map(assignment))}` : '');
+
+function assignment({ name, path, value }: Option): string {
+  return `${[name, ...path].join('.')} = ${Array.isArray(value) ? list(value.map(optionValue)) : optionValue(value)}`;
+}
+
+function optionValue(value: OptionValue): string {
+  if (typeof value === 'string') return value;
+  if (Array.isArray(value)) return `[\n${commas(value.map(optionValue))}]`;
+  return `{\n${commas([...value].map(([key, inner]) => `${key}: ${optionValue(inner)}`))}}`;
 }

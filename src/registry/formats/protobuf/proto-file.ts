@@ -1,94 +1,110 @@
-import type { INamespace, Namespace, ReflectionObject, Root, Type } from 'protobufjs';
-import type { Dependency } from '../format.js';
-import { builtIn } from './built-ins.js';
-import { protobuf } from './library.js';
+/** A `.proto` file as it was written, but for comments and spacing. */
 
-/** One `.proto` file, with every type that it names resolved. */
-export interface ProtoFile {
-  readonly package: string;
-  readonly imports: readonly string[];
-  /** `proto2`, `proto3`, or the year of an edition. */
-  readonly syntax: string;
-  readonly options: Readonly<Record<string, unknown>>;
-  readonly parsedOptions: ReflectionObject['parsedOptions'];
-  /** What it declares at the top, in order. */
-  readonly declarations: readonly ReflectionObject[];
+/** A string is a word, a number, or text in its quotes. */
+export type OptionValue = string | OptionValue[] | Map<string, OptionValue>;
+
+export interface Option {
+  /** `(shop.rule).min` has the name `(shop.rule)` and the path `['min']`. */
+  readonly name: string;
+  readonly path: readonly string[];
+  readonly value: OptionValue;
 }
 
-/** Without `keepCase`, fields are named in camel case, as JavaScript's clients name them. */
-export function loadProto(text: string, dependencies: readonly Dependency[], keepCase: boolean): ProtoFile {
-  const { parse, Root } = protobuf();
-  const root = new Root();
-  const loaded = new Set<string>();
+export interface Field {
+  readonly label: string | undefined;
+  /** Of a map, the type of its values. */
+  readonly type: string;
+  readonly keyType?: string;
+  readonly name: string;
+  readonly number: number;
+  readonly options: readonly Option[];
+  /** A group has no type, but fields. */
+  readonly group?: readonly Field[];
+}
 
-  function loadImports(source: string) {
-    const alone = parse(source, { keepCase });
-    const imports = [...(alone.imports ?? []), ...(alone.weakImports ?? [])];
-    for (const name of imports) {
-      const content = dependencies.findLast((dependency) => dependency.name === name)?.text ?? builtIn(name);
-      if (content === undefined)
-        throw new Error(`it imports "${name}", which is neither built in nor among its references`);
-      const key = typeof content === 'string' ? content : name;
-      if (loaded.has(key)) continue;
-      loaded.add(key);
-      if (typeof content !== 'string') addWellKnown(root, content);
-      else {
-        loadImports(content);
-        parse(content, root, { keepCase });
-      }
-    }
-    return { ...alone, imports };
-  }
+/** A name, a number, or a range of which both ends count. */
+export type Reservation = string | number | readonly [number, number];
 
-  const alone = loadImports(text);
-  parse(text, root, { keepCase });
-  root.resolveAll();
-  const packageOf = (top: Root): Namespace => (alone.package ? top.define(alone.package) : top);
-  const own = packageOf(alone.root);
-  const declarations = own.nestedArray.flatMap(({ name }) => packageOf(root).get(name) ?? []);
-  const syntax = syntaxOf(text);
-  check(declarations, syntax);
+export interface Oneof {
+  readonly name: string;
+  readonly options: Option[];
+  readonly fields: Field[];
+}
+
+export interface Enum {
+  readonly name: string;
+  readonly options: Option[];
+  readonly reserved: Reservation[][];
+  readonly values: Pick<Field, 'name' | 'number' | 'options'>[];
+}
+
+/** What both a file and a message can hold. */
+export interface Declarations {
+  readonly options: Option[];
+  readonly messages: Message[];
+  readonly enums: Enum[];
+  readonly extends: { readonly extendee: string; readonly fields: Field[] }[];
+}
+
+export interface Message extends Declarations {
+  readonly name: string;
+  readonly fields: Field[];
+  readonly oneofs: Oneof[];
+  readonly reserved: Reservation[][];
+  readonly extensions: { readonly ranges: Reservation[]; readonly options: Option[] }[];
+}
+
+export interface Method {
+  readonly name: string;
+  readonly input: { readonly type: string; readonly isStream: boolean };
+  readonly output: Method['input'];
+  readonly options: Option[];
+}
+
+export interface Service {
+  readonly name: string;
+  readonly options: Option[];
+  readonly methods: Method[];
+}
+
+export interface ProtoFile extends Declarations {
+  syntax: string | undefined;
+  package: string;
+  readonly imports: string[];
+  readonly publicImports: string[];
+  readonly services: Service[];
+}
+
+export const MAX_NUMBER = 2 ** 29 - 1;
+
+const SCALAR = /^(bool|bytes|string|float|double|([su]?int|s?fixed)(32|64))$/;
+export const isScalar = (type: string) => SCALAR.test(type);
+
+export const within = (scope: string, name: string) => (scope ? `${scope}.${name}` : name);
+export const fieldsOf = ({ fields, oneofs }: Message) => [...fields, ...oneofs.flatMap((oneof) => oneof.fields)];
+
+export function emptyMessage(name: string): Message {
   return {
-    package: alone.package ?? '',
-    imports: alone.imports,
-    syntax,
-    options: own.options ?? {},
-    parsedOptions: own.parsedOptions,
-    declarations,
+    name,
+    fields: [],
+    oneofs: [],
+    reserved: [],
+    extensions: [],
+    options: [],
+    messages: [],
+    enums: [],
+    extends: [],
   };
 }
 
-export function messagesAmong(declarations: readonly ReflectionObject[]): Type[] {
-  return declarations.filter((declaration) => declaration instanceof protobuf().Type);
+export function emptyFile(): ProtoFile {
+  const declarations = { options: [], messages: [], enums: [], extends: [] };
+  return { syntax: undefined, package: '', imports: [], publicImports: [], services: [], ...declarations };
 }
 
-/** Some of these files repeat what others hold. */
-function addWellKnown(root: Root, json: INamespace): void {
-  const target = root.define('google.protobuf');
-  const google = json.nested?.google as INamespace;
-  const types = Object.entries((google.nested?.protobuf as INamespace | undefined)?.nested ?? {});
-  target.addJSON(Object.fromEntries(types.filter(([name]) => !target.get(name))));
-}
-
-function syntaxOf(text: string): string {
-  const code = text.replace(/\/\/.*|\/\*[\s\S]*?\*\//g, '');
-  const [, keyword, name = 'proto2'] = /^\s*(syntax|edition)\s*=\s*["'](.*?)["']/.exec(code) ?? [];
-  if (keyword === 'syntax' && !/^proto[23]$/.test(name))
-    throw new Error(`the syntax is proto2 or proto3, not "${name}"`);
-  return name;
-}
-
-/** What protoc refuses and protobufjs lets pass. */
-function check(declarations: readonly ReflectionObject[], syntax: string): void {
-  for (const declaration of declarations) {
-    if (declaration instanceof protobuf().Enum && syntax === 'proto3' && Object.values(declaration.values)[0] !== 0) {
-      throw new Error(`the first value of ${declaration.name} must be 0`);
-    }
-    if (!(declaration instanceof protobuf().Type)) continue;
-    for (const { id, name } of declaration.fieldsArray) {
-      if (id >= 1 && id < 2 ** 29 && (id < 19_000 || id > 19_999)) continue;
-      throw new Error(`${declaration.name}.${name} cannot have the number ${id}`);
-    }
-    check(declaration.nestedArray, syntax);
-  }
+/** The key and value of a message that stands for a map, as in a descriptor. */
+export function mapEntryOf({ options, fields }: Message): { keyType: string; type: string } | undefined {
+  if (!options.some(({ name, value }) => name === 'map_entry' && value === 'true')) return undefined;
+  const [key, value] = ['key', 'value'].map((name) => fields.find((field) => field.name === name));
+  return key && value && { keyType: key.type, type: value.type };
 }

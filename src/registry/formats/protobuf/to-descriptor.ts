@@ -1,5 +1,3 @@
-import type { Enum, Field, MapField, ReflectionObject, Service, Type } from 'protobufjs';
-import { sortKeys } from '../json-text.js';
 import {
   camelCase,
   type EnumDescriptor,
@@ -8,141 +6,159 @@ import {
   type MessageDescriptor,
   type Options,
 } from './descriptor.js';
-import { protobuf } from './library.js';
-import { messagesAmong, type ProtoFile } from './proto-file.js';
+import {
+  type Declarations,
+  type Enum,
+  emptyMessage,
+  type Field,
+  fieldsOf,
+  isScalar,
+  type Message,
+  type Option,
+  type OptionValue,
+  type Reservation,
+  within,
+} from './proto-file.js';
+import type { Symbols } from './symbols.js';
+import { unquote } from './tokens.js';
 
-/** protobufjs keeps these among a field's options, and a descriptor beside them. */
-const NO_OPTIONS = /^(default|json_name|proto3_optional|features(\..*)?)$/;
+const META = /^\(\.?confluent\.\w+_meta\)$/;
+const REPEATED = ['params', 'tags', 'rules', 'targets'];
 
-/** Normalized, it has full names and sorted fields. Otherwise both are as written. */
-export function toDescriptor(file: ProtoFile, normalize: boolean): FileDescriptor {
-  const { Enum, Field, MapField, Service } = protobuf();
-  const sorted = <T extends { number: number }>(all: T[]) =>
-    normalize ? all.toSorted((a, b) => a.number - b.number) : all;
-  const nameOf = (written: string, resolved: ReflectionObject | null) =>
-    normalize && resolved ? resolved.fullName : written;
+/** It has full names, which clients need to build their types. */
+export function toDescriptor(symbols: Symbols): FileDescriptor {
+  const { file } = symbols;
+  const fullName = (type: string, scope: string) => `.${symbols.require(type, scope).fullName}`;
 
-  function typeOf({ type, resolvedType }: Field): Pick<FieldDescriptor, 'type' | 'typeName'> {
-    if (!resolvedType) return { type: `TYPE_${type.toUpperCase()}` };
-    const kind =
-      resolvedType instanceof Enum ? 'ENUM' : 'group' in resolvedType && resolvedType.group ? 'GROUP' : 'MESSAGE';
-    return { type: `TYPE_${kind}`, typeName: nameOf(type, resolvedType) };
+  function typeOf(one: Field, scope: string): Pick<FieldDescriptor, 'type' | 'typeName'> {
+    if (one.group) return { type: 'TYPE_GROUP', typeName: `.${within(scope, one.name)}` };
+    if (one.keyType) return { type: 'TYPE_MESSAGE', typeName: `.${within(scope, entryName(one))}` };
+    if (isScalar(one.type)) return { type: `TYPE_${one.type.toUpperCase()}` };
+    const kind = symbols.require(one.type, scope).message ? 'MESSAGE' : 'ENUM';
+    return { type: `TYPE_${kind}`, typeName: fullName(one.type, scope) };
   }
 
-  function field(one: Field, oneofIndex = -1): FieldDescriptor {
-    const { default: defaultValue, json_name: jsonName, proto3_optional: proto3Optional } = one.options ?? {};
-    const isRequired = one.required && file.syntax === 'proto2';
+  function field(one: Field, scope: string): FieldDescriptor {
+    const { default: defaultValue, jsonName, ...options } = optionsOf(one.options) ?? {};
     return {
-      name: one.name,
-      number: one.id,
-      label: one.repeated || one.map ? 'LABEL_REPEATED' : isRequired ? 'LABEL_REQUIRED' : 'LABEL_OPTIONAL',
-      ...(one.map ? { type: 'TYPE_MESSAGE', typeName: `${one.parent?.fullName}.${entryName(one)}` } : typeOf(one)),
-      extendee: one.extend && nameOf(one.extend, one.extensionField?.parent ?? null),
+      name: one.group ? one.name.toLowerCase() : one.name,
+      number: one.number,
+      label: `LABEL_${(one.keyType ? 'repeated' : (one.label ?? 'optional')).toUpperCase()}`,
+      ...typeOf(one, scope),
       defaultValue: defaultValue?.toString(),
-      oneofIndex: oneofIndex < 0 ? undefined : oneofIndex,
-      jsonName: jsonName ?? camelCase(one.name),
-      proto3Optional,
-      options: optionsOf(one.options, one.parsedOptions),
+      jsonName: jsonName?.toString(),
+      proto3Optional: (file.syntax === 'proto3' && one.label === 'optional') || undefined,
+      options: Object.keys(options).length > 0 ? options : undefined,
     };
   }
 
-  function mapEntry(map: MapField): MessageDescriptor {
-    const label = 'LABEL_OPTIONAL';
-    const key = { name: 'key', number: 1, label, type: `TYPE_${map.keyType.toUpperCase()}` };
-    const value = { name: 'value', number: 2, label, ...typeOf(map as unknown as Field) };
-    return { name: entryName(map), field: [key, value], options: { mapEntry: true } };
-  }
-
-  function message(type: Type): MessageDescriptor {
-    const fields = type.fieldsArray.filter(({ declaringField }) => !declaringField);
-    // Each optional field of proto3 has a oneof to itself, and those must come last.
-    const oneofs = type.oneofsArray.toSorted((a, b) => Number(a.isProto3Optional) - Number(b.isProto3Optional));
-    const { messageType, ...nested } = contents(type.nestedArray);
+  function message(one: Message, outer: string): MessageDescriptor {
+    const scope = within(outer, one.name);
+    const oneofs = one.oneofs.map(({ name }) => ({ name }));
+    const fields = fieldsOf(one).map((each) => {
+      const descriptor = field(each, scope);
+      // Each optional field of proto3 has a oneof to itself, and those must come last.
+      const index = descriptor.proto3Optional
+        ? oneofs.push({ name: `_${each.name}` }) - 1
+        : one.oneofs.findIndex((oneof) => oneof.fields.includes(each));
+      return { ...descriptor, oneofIndex: index < 0 ? undefined : index };
+    });
     return {
-      name: type.name,
-      field: sorted(fields.map((one) => field(one, one.partOf ? oneofs.indexOf(one.partOf) : -1))),
-      oneofDecl: oneofs.map(({ name }) => ({ name })),
-      nestedType: [...messageType, ...fields.flatMap((one) => (one instanceof MapField ? [mapEntry(one)] : []))],
-      ...nested,
-      ...reserved(type.reserved, 1),
-      extensionRange: reserved(type.extensions, 1).reservedRange,
-      options: optionsOf(type.options, type.parsedOptions),
-    };
-  }
-
-  function enumeration({
-    name,
-    values,
-    valuesOptions,
-    options,
-    parsedOptions,
-    reserved: ranges,
-  }: Enum): EnumDescriptor {
-    const value = Object.entries(values).map(([key, number]) => ({
-      name: key,
-      number,
-      options: optionsOf(valuesOptions?.[key]),
-    }));
-    // The first value is the default, so it stays first.
-    return {
-      name,
-      value: [...value.slice(0, 1), ...sorted(value.slice(1))],
-      ...reserved(ranges, 0),
-      options: optionsOf(options, parsedOptions),
-    };
-  }
-
-  function service({ name, methodsArray }: Service) {
-    const method = methodsArray.map((one) => ({
       name: one.name,
-      inputType: nameOf(one.requestType, one.resolvedRequestType),
-      outputType: nameOf(one.responseType, one.resolvedResponseType),
-      clientStreaming: one.requestStream,
-      serverStreaming: one.responseStream,
-    }));
-    return { name, method };
+      field: fields,
+      oneofDecl: oneofs,
+      nestedType: [...one.messages, ...fieldsOf(one).flatMap(impliedMessage)].map((each) => message(each, scope)),
+      ...contents(one, scope),
+      ...reserved(one.reserved, 1),
+      extensionRange: reserved(
+        one.extensions.map(({ ranges }) => ranges),
+        1,
+      ).reservedRange,
+    };
   }
 
-  function contents(declarations: readonly ReflectionObject[]) {
+  function contents(holder: Declarations, scope: string) {
     return {
-      messageType: messagesAmong(declarations).map(message),
-      enumType: declarations.filter((one) => one instanceof Enum).map(enumeration),
-      extension: declarations.filter((one) => one instanceof Field).map((one) => field(one)),
+      enumType: holder.enums.map(enumeration),
+      extension: holder.extends.flatMap(({ extendee, fields }) =>
+        fields.map((one) => ({ ...field(one, scope), extendee: fullName(extendee, scope) })),
+      ),
+      options: optionsOf(holder.options),
     };
   }
 
   return {
     name: 'default',
     package: file.package || undefined,
-    ...(file.syntax.startsWith('proto')
-      ? { syntax: file.syntax }
-      : { syntax: 'editions', edition: `EDITION_${file.syntax}` }),
-    dependency: normalize ? file.imports.toSorted() : [...file.imports],
-    ...contents(file.declarations),
-    service: file.declarations.filter((one) => one instanceof Service).map(service),
-    options: optionsOf(file.options, file.parsedOptions),
+    syntax: file.syntax,
+    dependency: [...file.imports, ...file.publicImports],
+    publicDependency: file.publicImports.map((_, index) => file.imports.length + index),
+    messageType: file.messages.map((one) => message(one, file.package)),
+    ...contents(file, file.package),
+    service: file.services.map(({ name, methods, options }) => ({
+      name,
+      options: optionsOf(options),
+      method: methods.map((one) => ({
+        name: one.name,
+        inputType: fullName(one.input.type, file.package),
+        outputType: fullName(one.output.type, file.package),
+        clientStreaming: one.input.isStream || undefined,
+        serverStreaming: one.output.isStream || undefined,
+        options: optionsOf(one.options),
+      })),
+    })),
   };
 }
 
-function entryName({ name }: ReflectionObject): string {
-  return `${camelCase(`_${name}`)}Entry`;
+const entryName = ({ name }: Field) => `${camelCase(`_${name}`)}Entry`;
+
+/** The message that a map or a group stands for. */
+function impliedMessage(field: Field): Message[] {
+  if (field.group) return [{ ...emptyMessage(field.name), fields: [...field.group] }];
+  if (!field.keyType) return [];
+  const fields = [
+    { label: undefined, type: field.keyType, name: 'key', number: 1, options: [] },
+    { label: undefined, type: field.type, name: 'value', number: 2, options: [] },
+  ];
+  return [{ ...emptyMessage(entryName(field)), fields, options: [{ name: 'map_entry', path: [], value: 'true' }] }];
 }
 
-function reserved(all: readonly (number[] | string)[] | undefined, pastEnd: number) {
+function enumeration(one: Enum): EnumDescriptor {
+  const value = one.values.map(({ name, number, options }) => ({ name, number, options: optionsOf(options) }));
+  return { name: one.name, value, ...reserved(one.reserved, 0), options: optionsOf(one.options) };
+}
+
+function reserved(statements: readonly Reservation[][], pastEnd: number) {
+  const all = statements.flat();
   return {
-    reservedRange: all?.flatMap((one) =>
-      Array.isArray(one) ? [{ start: Number(one[0]), end: Number(one[1]) + pastEnd }] : [],
-    ),
-    reservedName: all?.filter((one) => typeof one === 'string'),
+    reservedRange: all
+      .filter((one) => typeof one !== 'string')
+      .map((one) => (typeof one === 'number' ? ([one, one] as const) : one))
+      .map(([start, end]) => ({ start, end: end + pastEnd })),
+    reservedName: all.filter((one) => typeof one === 'string'),
   };
 }
 
-/** Resolving takes an edition's features out of `flat`. */
-function optionsOf(flat: Readonly<Options> = {}, parsed?: readonly Options[] | null): Options | undefined {
-  const inCamelCase = (entries: [string, unknown][]) =>
-    Object.fromEntries(entries.map(([key, value]) => [camelCase(key), value]));
-  const options = inCamelCase(Object.entries(flat).filter(([key]) => !NO_OPTIONS.test(key)));
-  const features = parsed?.flatMap((option) => Object.entries(option.features ?? {})) ?? [];
-  if (features.length > 0) options.features = inCamelCase(features);
-  return Object.keys(options).length > 0 ? (sortKeys(options) as Options) : undefined;
+/** Protobuf's own options, and Confluent's. */
+function optionsOf(all: readonly Option[]): Options | undefined {
+  const options: Options = {};
+  for (const { name, path, value } of all) {
+    if (!name.startsWith('(')) assign(options, name, value);
+    if (!META.test(name)) continue;
+    options.meta ??= {};
+    const entries = path[0] ? [[path[0], value] as const] : value instanceof Map ? value : [];
+    for (const [key, one] of entries) assign(options.meta as Options, key, one);
+  }
+  return Object.keys(options).length > 0 ? options : undefined;
+}
+
+function assign(options: Options, name: string, value: OptionValue): void {
+  const key = camelCase(name);
+  options[key] = REPEATED.includes(key) ? [options[key] ?? [], plain(value)].flat() : plain(value);
+}
+
+function plain(value: OptionValue): unknown {
+  if (typeof value === 'string') return /^(true|false)$/.test(value) ? value === 'true' : unquote(value);
+  if (Array.isArray(value)) return value.map(plain);
+  return Object.fromEntries([...value].map(([key, one]) => [camelCase(key), plain(one)]));
 }
