@@ -1,3 +1,7 @@
+import { lazily } from '../../kafka/protocol/compression/codec.js';
+
+const jsonc = lazily((): typeof import('jsonc-parser') => require('jsonc-parser'));
+
 const MARK = '\u0000number:';
 const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 const MARKED = /"\\u0000number:([\d.eE+-]+)"/g;
@@ -29,8 +33,18 @@ export function readJson(text: string, respell = (number: string) => number): un
   );
 }
 
-export function writeJson(json: unknown): string {
-  return JSON.stringify(json).replace(MARKED, '$1');
+export function withoutComments(text: string): string {
+  return /\/[/*]/.test(text) ? jsonc().stripComments(text, ' ') : text;
+}
+
+/** The text up to the end of its first value. */
+export function firstValue(text: string): string {
+  const root = jsonc().parseTree(text);
+  return root ? text.slice(0, root.offset + root.length) : text;
+}
+
+export function writeJson(json: unknown, replacer?: (key: string, value: unknown) => unknown): string {
+  return JSON.stringify(json, replacer).replace(MARKED, '$1');
 }
 
 export function sortKeys(json: unknown): unknown {

@@ -20,6 +20,8 @@ export function parseSchema(
   const key = JSON.stringify([type, text, dependencies, normalize, validate]);
   let parsed = recent.get(key);
   try {
+    if (text.startsWith('\uFEFF'))
+      throw new Error("it begins with a byte order mark, which Confluent's registry refuses");
     parsed ??= PARSERS[type](text, dependencies, { normalize, validate });
   } catch (error) {
     throw new RegistryError(CODES.invalidSchema, `Invalid schema of type ${type}, details: ${messageOf(error)}`);

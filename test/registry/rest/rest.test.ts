@@ -74,7 +74,7 @@ describe('subjects, versions and ids', () => {
   });
 
   test.for([
-    ['AVRO', { type: 'string', a: 1, b: 2 }, { type: 'string', b: 2, a: 1 }],
+    ['AVRO', record([], { doc: '' }), record([])],
     ['JSON', { type: 'string', title: 'a' }, { title: 'a', type: 'string' }],
     [
       'PROTOBUF',
@@ -89,6 +89,23 @@ describe('subjects, versions and ids', () => {
     put('/config/set', { normalize: true });
     expect(ids('/subjects/set/versions')).toEqual([1, 1]);
     expect(register('asked', get('/subjects/asked/versions/1').schema, { schemaType }).version).toBe(1);
+  });
+
+  test("a subject with any config of its own takes none of the registry's", () => {
+    const { register, put, get, del } = restApi();
+    put('/config', { compatibility: 'NONE', normalize: true });
+    put('/config/a', { compatibilityGroup: 'major' });
+    const own = { compatibilityLevel: 'BACKWARD', compatibilityGroup: 'major' };
+    expect([get('/config/a'), get('/config/a?defaultToGlobal=true')]).toEqual([own, own]);
+    register('a', ORDER);
+    expect(register('a', withTotal)).toBe(40901);
+    del('/config/a');
+    expect(register('a', withTotal).version).toBe(2);
+  });
+
+  test.for(['AVRO', 'JSON', 'PROTOBUF'])('a byte order mark before %s is refused by name', (schemaType) => {
+    const { body } = restApi().answer('POST', '/subjects/a/versions', { schemaType, schema: '\uFEFF{}' });
+    expect(JSON.parse(body)).toEqual({ error_code: 42201, message: expect.stringContaining('byte order mark') });
   });
 
   test('metadata is kept, inherited and searched, and can split versions into groups', () => {

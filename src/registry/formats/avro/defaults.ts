@@ -1,5 +1,5 @@
-import { isJsonObject, Numeral } from '../json-text.js';
-import { type AvroType, definitionOf } from './model.js';
+import { isJsonObject, Numeral, writeJson } from '../json-text.js';
+import { type AvroType, definitionOf, nameOf } from './model.js';
 
 const NOT_FINITE = /^(NaN|-?Infinity)$/;
 
@@ -69,6 +69,18 @@ export function isDefaultOf(type: AvroType, value: unknown, isExact = false): bo
 /** Normalizing reads a default as its union's first branch, and drops text or a number that is of another. */
 export function normalDefault(type: AvroType, value: unknown): unknown {
   const first = definitionOf((type.kind === 'union' && type.branches[0]) || type);
+  const inner = (innerType: AvroType | undefined, one: unknown) => {
+    const normal = innerType && normalDefault(innerType, one);
+    if (normal === undefined)
+      throw new Error(`the default ${writeJson(value)} cannot be normalized as ${nameOf(first)}`);
+    return normal;
+  };
+  if (Array.isArray(value)) return value.map((one) => inner(first.kind === 'array' ? first.element : undefined, one));
+  if (isJsonObject(value) && (first.kind === 'map' || first.kind === 'record')) {
+    const typeOf = (key: string) =>
+      'element' in first ? first.element : first.fields.find(({ name }) => name === key)?.type;
+    return Object.fromEntries(Object.entries(value).map(([key, one]) => [key, inner(typeOf(key), one)]));
+  }
   const digits = digitsOf(value);
   if (digits === undefined && typeof value !== 'string') return value;
   if (digits && !NOT_FINITE.test(digits) && (first.kind === 'float' || first.kind === 'double'))

@@ -1,5 +1,4 @@
-import { lazily } from '../../../kafka/protocol/compression/codec.js';
-import { fingerprint, isJsonObject, type JsonObject, readJson, writeJson } from '../json-text.js';
+import { fingerprint, isJsonObject, type JsonObject, readJson, withoutComments, writeJson } from '../json-text.js';
 import { asDouble, isDefaultOf, isWhole, unquoted } from './defaults.js';
 import {
   type AvroType,
@@ -12,8 +11,6 @@ import {
   PRIMITIVES,
   shortName,
 } from './model.js';
-
-const jsonc = lazily((): typeof import('jsonc-parser') => require('jsonc-parser'));
 
 const TYPE_KEYS = ['type', 'name', 'namespace', 'doc', 'aliases', 'fields', 'symbols', 'size', 'items', 'values'];
 const FIELD_KEYS = ['name', 'type', 'doc', 'default', 'order', 'aliases'];
@@ -29,9 +26,8 @@ export class AvroParser {
   constructor(private readonly validates: boolean) {}
 
   parse(text: string): AvroType {
-    const bare = /\/[/*]/.test(text) ? jsonc().stripComments(text, ' ') : text;
     const type = this.type(
-      readJson(bare, (number) => (/[.eE]/.test(number) ? asDouble(number) : number)),
+      readJson(withoutComments(text), (number) => (/[.eE]/.test(number) ? asDouble(number) : number)),
       '',
     );
     for (const reference of this.forward.splice(0)) {

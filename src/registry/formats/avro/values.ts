@@ -34,11 +34,20 @@ function narrow(value: bigint): number | bigint {
 
 /** What avsc needs to write and read values of a type. */
 export function valueType(root: AvroType): Type {
+  try {
+    return build(root, true);
+  } catch {
+    // avsc refuses a few defaults that Java takes, such as one of a record within itself.
+    return build(root, false);
+  }
+}
+
+function build(root: AvroType, hasDefaults: boolean): Type {
   const known = new Set<string>();
 
   function field({ name, type, default: value }: Field) {
     const exact = typeof value === 'number' || value === undefined ? value : JSON.parse(writeJson(value));
-    return { name, type: schemaOf(type), default: isDefaultOf(type, value, true) ? exact : undefined };
+    return { name, type: schemaOf(type), default: hasDefaults && isDefaultOf(type, value, true) ? exact : undefined };
   }
 
   function schemaOf(given: AvroType): unknown {

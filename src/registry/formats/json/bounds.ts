@@ -1,5 +1,5 @@
 import type { Problem } from '../format.js';
-import { fingerprint } from '../json-text.js';
+import { fingerprint, writeJson } from '../json-text.js';
 import type { Shape } from './shape.js';
 
 /** What the reader demands of a value itself, and the writer does not. Both are of one kind. */
@@ -30,6 +30,15 @@ function change(keyword: string, read: number, written: number): string | false 
 
 function lostValues(reader: Shape, writer: Shape): Problem[] {
   const [read = [], written = []] = [reader.values?.map(fingerprint), writer.values?.map(fingerprint)];
+  if (writer.kind === 'const' && writer.values?.[0] === null) {
+    return [
+      {
+        kind: 'ENUM_ARRAY_CHANGED',
+        path: '/const',
+        cause: "Confluent's registry fails on a const of null: use the type null",
+      },
+    ];
+  }
   if (written.every((value) => read.includes(value))) return [];
   const how = read.every((value) => written.includes(value)) ? 'NARROWED' : 'CHANGED';
   const shown = ({ kind, values }: Shape) => (kind === 'const' ? values?.[0] : values);
@@ -37,7 +46,7 @@ function lostValues(reader: Shape, writer: Shape): Problem[] {
 }
 
 function problem(keyword: string, kind: string, read: unknown, written: unknown): Problem {
-  const cause = `${keyword} is ${JSON.stringify(read)} in the reader, and ${JSON.stringify(written) ?? 'absent'} in the writer`;
+  const cause = `${keyword} is ${writeJson(read)} in the reader, and ${written === undefined ? 'absent' : writeJson(written)} in the writer`;
   return { kind, path: `/${keyword}`, cause };
 }
 

@@ -1,17 +1,26 @@
 import type { Dependency } from '../format.js';
-import { isJsonObject, type JsonObject } from '../json-text.js';
+import { isJsonObject, type JsonObject, readJson, writeJson } from '../json-text.js';
 
 /** The base of a schema that names none. Nothing is ever fetched. */
 const NO_BASE = 'schema://registry/';
 const HOLDS_DATA = ['const', 'enum', 'default', 'examples'];
-const HOLDS_NAMES = ['properties', 'patternProperties', 'definitions', '$defs', 'dependencies', 'dependentSchemas'];
+const HOLDS_NAMES = [
+  'properties',
+  'patternProperties',
+  'definitions',
+  '$defs',
+  'dependencies',
+  'dependentRequired',
+  'dependentSchemas',
+];
 const META_SCHEMA = /^https?:\/\/json-schema\.org\//;
 
 /** A schema and those that it refers to, for following `$ref`. */
 export class Documents {
   private readonly byUri = new Map<string, unknown>();
   private readonly places = new Map<unknown, { readonly base: string; readonly document: unknown }>();
-  private repeatedId: string | undefined;
+  /** By document. */
+  private readonly repeatedIds = new Map<unknown, string>();
 
   constructor(root: unknown, dependencies: readonly Dependency[]) {
     this.add(root, NO_BASE);
@@ -21,7 +30,7 @@ export class Documents {
     const bases = new Set([rootUri]);
     for (const { name, text } of dependencies.toReversed()) {
       for (const uri of new Set([...bases].map((base) => absolute(name, base)))) {
-        const schema: unknown = JSON.parse(text);
+        const schema: unknown = readJson(text);
         this.byUri.set(uri, schema);
         this.add(schema, uri);
         bases.add(absolute('.', this.places.get(schema)?.base ?? uri));
@@ -33,8 +42,14 @@ export class Documents {
     return this.places.has(json);
   }
 
-  /** What `holder.$ref` points to. Before draft 2019-09, a bare pointer starts at the top, whatever `$id` is between. */
   follow(holder: JsonObject, isScoped: boolean): unknown {
+    const target = this.find(holder, isScoped);
+    if (target !== undefined) return target;
+    throw new Error(`the $ref "${holder.$ref}" points to nothing in the schema or its references`);
+  }
+
+  /** What `holder.$ref` points to. Before draft 2019-09, a bare pointer starts at the top, whatever `$id` is between. */
+  find(holder: JsonObject, isScoped: boolean): unknown {
     const reference = String(holder.$ref);
     const { base = NO_BASE, document } = this.places.get(holder) ?? {};
     const uri = absolute(reference, base);
@@ -43,19 +58,25 @@ export class Documents {
     const target = isFromTop
       ? pointed(document, fragment)
       : (this.byUri.get(uri) ?? pointed(this.byUri.get(address), fragment));
-    if (target !== undefined) return target;
-    if (META_SCHEMA.test(uri) && !reference.startsWith('#')) return true;
-    throw new Error(`the $ref ${reference} points to nothing in the schema or its references`);
+    if (target !== undefined && reference) return target;
+    return (META_SCHEMA.test(uri) && !reference.startsWith('#')) || undefined;
   }
 
-  checkDistinctIds(): void {
-    if (this.repeatedId) throw new Error(`the $id ${this.repeatedId} is used twice, which only older drafts allow`);
+  checkDistinctIds(document: unknown): void {
+    const id = this.repeatedIds.get(document);
+    if (id)
+      throw new Error(
+        `the $id ${id} is used twice, or in \`definitions\` and not \`$defs\`, as only older drafts allow`,
+      );
   }
 
   private add(document: unknown, uri: string): void {
-    // Confluent finds under `$defs` whatever is in a document's `definitions`.
+    // Confluent copies a document's `definitions` into its `$defs`, ids and all.
     if (isJsonObject(document) && isJsonObject(document.definitions) && Object.keys(document.definitions).length > 0) {
-      document.$defs = { ...document.definitions, ...(document.$defs as JsonObject | undefined) };
+      document.$defs = {
+        ...(readJson(writeJson(document.definitions)) as JsonObject),
+        ...(document.$defs as JsonObject | undefined),
+      };
     }
     this.index(document, uri, document, new Set());
   }
@@ -69,7 +90,7 @@ export class Documents {
     this.places.set(schema, { base, document });
     if (typeof id === 'string') {
       if (!ids.has(uri)) this.byUri.set(uri, schema);
-      else this.repeatedId ??= id;
+      else this.repeatedIds.set(document, id);
       ids.add(uri);
     }
     for (const anchor of [schema.$anchor, schema.$dynamicAnchor]) {
@@ -83,7 +104,7 @@ export class Documents {
 }
 
 function pointed(document: unknown, pointer: string): unknown {
-  const [start, ...steps] = decodeURIComponent(pointer).split('/');
+  const [start, ...steps] = decodeURIComponent(pointer.replaceAll('+', ' ')).split('/');
   const step = (json: unknown, name: string) =>
     typeof json === 'object' && json && Object.hasOwn(json, name) ? (json as JsonObject)[name] : undefined;
   return start ? undefined : steps.map((one) => one.replaceAll('~1', '/').replaceAll('~0', '~')).reduce(step, document);

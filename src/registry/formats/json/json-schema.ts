@@ -1,7 +1,7 @@
 import type { ValidateFunction } from 'ajv';
 import { lazily } from '../../../kafka/protocol/compression/codec.js';
 import type { Dependency, ParsedSchema, ParseOptions, Problem } from '../format.js';
-import { isJsonObject, readJson, sortKeys, writeJson } from '../json-text.js';
+import { firstValue, isJsonObject, readJson, sortKeys, writeJson } from '../json-text.js';
 import { jsonProblems } from './compare.js';
 import { Documents } from './documents.js';
 import { loadNewerDraft } from './load-newer.js';
@@ -16,9 +16,10 @@ export function parseJsonSchema(
   dependencies: readonly Dependency[],
   { normalize }: ParseOptions,
 ): ParsedSchema {
-  const exact = readJson(text);
-  const canonical = writeJson(normalize ? sortKeys(exact) : exact);
-  const json: unknown = JSON.parse(canonical);
+  // Confluent ignores what follows the schema.
+  const exact = readJson(firstValue(text));
+  const json = normalize ? sortKeys(exact) : exact;
+  const canonical = writeJson(json);
   const draft = draftOf(json);
   const documents = new Documents(json, dependencies);
   const shape = draft > 7 ? loadNewerDraft(json, documents) : loadOlderDraft(json, documents, draft);

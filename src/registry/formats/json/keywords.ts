@@ -1,6 +1,8 @@
-import { isJsonObject, type JsonObject } from '../json-text.js';
+import { isJsonObject, type JsonObject, Numeral } from '../json-text.js';
 import { javaPattern } from './java-pattern.js';
 import { TYPES } from './shape.js';
+
+const NOT_IN_URI = /[\s"<>\\^`{|}]|%(?![\da-f]{2})/i;
 
 /** Reads one schema's keywords. Confluent checks the type of those that it reads, and uses no meta-schema. */
 export class Keywords {
@@ -22,12 +24,21 @@ export class Keywords {
     return this.read(key, 'a string', (value) => typeof value === 'string');
   }
 
+  uri(key: string): string | undefined {
+    const uri = this.string(key);
+    const [illegal] = NOT_IN_URI.exec(uri ?? '') ?? [];
+    if (illegal)
+      throw new Error(`${this.path}/${key} must be a URI, with ${encodeURIComponent(illegal)} for "${illegal}"`);
+    return uri;
+  }
+
   boolean(key: string): boolean | undefined {
     return this.read(key, 'true or false', (value) => typeof value === 'boolean');
   }
 
   number(key: string): number | undefined {
-    return this.read(key, 'a number', (value) => typeof value === 'number');
+    const value = this.json[key];
+    return value instanceof Numeral ? Number(value.text) : this.read(key, 'a number', (one) => typeof one === 'number');
   }
 
   integer(key: string): number | undefined {

@@ -35,9 +35,11 @@ export function loadNewerDraft(root: unknown, documents: Documents): Shape {
       default: schema.json.default,
     };
     schema.boolean('deprecated');
+    schema.uri('$schema');
+    if (typeof schema.json.$id === 'string') schema.uri('$id');
     const parts: Shape[] = [];
     const unknown: JsonObject = named(schema, '$defs').size > 0 ? { $defs: true } : {};
-    for (const key of Object.keys(schema.json).filter((one) => !PASSIVE.test(one))) {
+    for (const key of inHashOrder(Object.keys(schema.json)).filter((one) => !PASSIVE.test(one))) {
       const part = keyword(schema, key);
       if (!part) unknown[key] = schema.json[key];
       else if (part !== NO_CONSTRAINT || key === 'format' || schema.json[key]) parts.push(part);
@@ -62,7 +64,7 @@ export function loadNewerDraft(root: unknown, documents: Documents): Shape {
   function keyword(schema: Keywords, key: string): Shape | undefined {
     const limit = (kind: string, value: unknown): Shape => ({ kind, limits: { [key]: value } });
     if (COMBINERS.includes(key)) return { kind: key, parts: children(schema, key).flatMap(flatten) };
-    if (/^(min|max)Length$/.test(key)) return limit('string', schema.integer(key));
+    if (/^(min|max)Length$/.test(key)) return limit('string', schema.number(key));
     if (/^(min|max)(Items|Properties)$/.test(key))
       return limit(key.endsWith('Items') ? 'array' : 'object', schema.number(key));
     if (/^(minimum|maximum|exclusiveM(in|ax)imum|multipleOf)$/.test(key)) return limit('number', schema.number(key));
@@ -132,16 +134,26 @@ export function loadNewerDraft(root: unknown, documents: Documents): Shape {
   }
 
   function reference(schema: Keywords): Shape {
-    const uri = String(schema.string('$ref'));
+    const uri = String(schema.uri('$ref'));
     const json = documents.follow(schema.json, true);
     referred.set(json, uri);
     return { kind: '$ref', notes: { uri }, target: () => load(json, uri) };
   }
 
-  documents.checkDistinctIds();
+  documents.checkDistinctIds(root);
   const shape = { ...load(root, '#') };
   for (const [json, uri] of referred) load(json, uri);
   return shape;
+}
+
+/** Confluent meets the keywords in the order of a Java HashMap, and how they join depends on it. */
+function inHashOrder(keys: readonly string[]): string[] {
+  const buckets = Math.max(16, 2 ** Math.ceil(Math.log2(keys.length / 0.75)));
+  const bucketOf = (key: string) => {
+    const hash = key.split('').reduce((sum, char) => (sum * 31 + char.charCodeAt(0)) | 0, 0);
+    return (hash ^ (hash >>> 16)) & (buckets - 1);
+  };
+  return keys.toSorted((a, b) => bucketOf(a) - bucketOf(b));
 }
 
 const isImplied = (shape: Shape, kind: string) => shape.isImplied && shape.kind === kind;

@@ -46,7 +46,8 @@ export function loadOlderDraft(root: unknown, documents: Documents, draft: numbe
   function load(json: unknown, path: string): Shape {
     if (typeof json === 'boolean') return ofBoolean(json);
     const schema = new Keywords(json, path);
-    for (const key of [draft === 4 ? 'id' : '$id', 'title', 'description']) schema.string(key);
+    schema.uri(draft === 4 ? 'id' : '$id');
+    for (const key of ['title', 'description']) schema.string(key);
     for (const key of ['readOnly', 'writeOnly']) if (has(schema, key)) schema.boolean(key);
     if (schema.has('$ref')) return reference(schema);
     const parts = partsOf(schema);
@@ -55,7 +56,7 @@ export function loadOlderDraft(root: unknown, documents: Documents, draft: numbe
   }
 
   function reference(schema: Keywords): Shape {
-    const uri = String(schema.string('$ref'));
+    const uri = String(schema.uri('$ref'));
     const json = documents.follow(schema.json, false);
     if (!targets.has(json)) targets.set(json, undefined).set(json, load(json, uri));
     return { kind: '$ref', notes: { uri }, target: () => targets.get(json) as Shape };
@@ -140,6 +141,7 @@ export function loadOlderDraft(root: unknown, documents: Documents, draft: numbe
     };
   }
 
+  if (isJsonObject(root)) new Keywords(root, '#').string('$schema');
   return load(root, '#');
 }
 

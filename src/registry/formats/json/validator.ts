@@ -1,5 +1,5 @@
 import type { Ajv, AnySchema, Options, ValidateFunction } from 'ajv';
-import { isJsonObject, type JsonObject } from '../json-text.js';
+import { isJsonObject, type JsonObject, writeJson } from '../json-text.js';
 import type { Documents } from './documents.js';
 import { javaPattern } from './java-pattern.js';
 
@@ -12,7 +12,7 @@ const OPTIONS: Options = {
   code: { regExp: Object.assign((source: string) => javaPattern(source), { code: 'javaPattern' }) },
 };
 /** What only serves to find schemas, and keywords of Ajv's own. */
-const LEFT_OUT = ['$id', 'id', '$anchor', '$schema', '$defs', 'definitions', '$async'];
+const LEFT_OUT = ['$id', 'id', '$anchor', '$schema', '$defs', 'definitions', '$async', 'nullable'];
 const REFERRED = 'x-referred';
 
 /** Checks values. `draft` is 4, 6, 7, 2019 or 2020. */
@@ -33,13 +33,15 @@ function bundled(root: JsonObject, documents: Documents, isScoped: boolean): Jso
   const targets = new Map<unknown, string>([[root, '#']]);
   function rewrite(this: JsonObject, key: string, value: unknown): unknown {
     if (!documents.isSchema(this)) return value;
-    if (LEFT_OUT.includes(key) || (key === 'nullable' && this.type === undefined)) return undefined;
-    if (key !== '$ref' || typeof value !== 'string') return value;
-    const target = documents.follow(this, isScoped);
+    if (LEFT_OUT.includes(key)) return undefined;
+    // Before draft 2019-09, nothing counts beside a `$ref`.
+    if (key !== '$ref') return !isScoped && typeof this.$ref === 'string' ? undefined : value;
+    const target = documents.find(this, isScoped);
+    if (target === undefined) return value;
     if (!targets.has(target)) targets.set(target, `#/${REFERRED}/${targets.size - 1}`);
     return targets.get(target);
   }
   const copies: JsonObject[] = [];
-  for (const target of targets.keys()) copies.push(JSON.parse(JSON.stringify(target, rewrite)));
+  for (const target of targets.keys()) copies.push(JSON.parse(writeJson(target, rewrite)));
   return { ...copies[0], [REFERRED]: { ...copies.slice(1) } };
 }

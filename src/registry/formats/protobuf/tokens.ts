@@ -83,7 +83,7 @@ export class Tokens {
 
   private unexpected(wanted: string): Error {
     const char = this.peek();
-    const found = char === '\uFEFF' ? 'a byte order mark' : char ? JSON.stringify(char) : 'the end';
+    const found = char ? JSON.stringify(char) : 'the end';
     return this.error(`expected ${wanted}, but found ${found}`);
   }
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { parseSchema } from '../../../../src/registry/formats/parse.js';
 import { field, record } from '../../support/rest.js';
 
-const parse = (schema, normalize = false) => parseSchema('AVRO', JSON.stringify(schema), [], normalize);
+const parse = (schema, options = {}) => parseSchema('AVRO', JSON.stringify(schema), [], options);
 const problems = (reader, writer) =>
   parse(reader)
     .problemsReading(parse(writer))
@@ -50,10 +50,10 @@ test.for([
   expect(() => parse(schema)).toThrow(/^Invalid schema of type AVRO, details: ./);
 });
 
-test('a default of the wrong type is refused only when normalizing, and spoils no other', () => {
+test('a default of the wrong type that passes unchecked spoils no other', () => {
   const schema = record([field('a', 'int', { default: 'x' }), field('b', 'int', { default: 2 })]);
-  expect([...parse(schema).encode({ a: 1 })]).toEqual([2, 4]);
-  expect(() => parse(schema, true)).toThrow(/Invalid schema/);
+  expect([...parse(schema, { validate: false }).encode({ a: 1 })]).toEqual([2, 4]);
+  expect(() => parse(schema)).toThrow('the default of the field a, "x", is no int');
 });
 
 test('the text is canonical, and keeps numbers as they were written', () => {
@@ -112,6 +112,9 @@ test('a pair is compatible exactly when what one writes, the other reads', () =>
 
 test.for([
   [['null', 'long'], 5, 5],
+  [record([field('a', 'Suit'), field('b', suit(['A']))]), { a: 'A', b: 'A' }, { a: 'A', b: 'A' }],
+  [record([field('a', suit(['A'], { namespace: '' })), field('b', 'Suit')]), { a: 'A', b: 'A' }, { a: 'A', b: 'A' }],
+  [record([field('a', 'double', { default: 'NaN' })]), {}, { a: Number.NaN }],
   [['int', 'long'], { long: 5 }, { long: 5 }],
   [record([field('a', suit(['A'])), field('b', { type: 'Suit' })]), { a: 'A', b: 'A' }, { a: 'A', b: 'A' }],
   [

@@ -21,7 +21,7 @@ test.for([
   [{}, string, []],
   [{ ...string, maxLength: 5 }, string, ['MAX_LENGTH_ADDED #/maxLength']],
   [{ ...number, minimum: 2 }, { ...number, minimum: 1 }, ['MINIMUM_INCREASED #/minimum']],
-  [{ ...number, multipleOf: 0.1 }, { ...number, multipleOf: 0.3 }, []],
+  [{ ...number, multipleOf: 0.1 }, { ...number, multipleOf: 0.3 }, ['MULTIPLE_OF_CHANGED #/multipleOf']],
   [{ ...string, pattern: 'a' }, { ...string, pattern: 'b' }, ['PATTERN_CHANGED #/pattern']],
   [{ enum: [1] }, { enum: [1, 2] }, ['ENUM_ARRAY_NARROWED #/enum']],
   [{ ...string, enum: ['a', 'b'] }, { ...string, enum: ['a'] }, []],
@@ -52,7 +52,11 @@ test.for([
   [{ items: [string, string] }, { items: [string] }, ['ITEM_ADDED_TO_OPEN_CONTENT_MODEL #/items/1']],
   [{ items: string, uniqueItems: true }, { items: string }, ['UNIQUE_ITEMS_ADDED #/uniqueItems']],
   [tree(number), tree(integer), []],
-  [tree(integer), tree(number), ['TYPE_NARROWED #/properties/value']],
+  [
+    tree(integer),
+    tree(number),
+    ['TYPE_NARROWED #/properties/value', 'TYPE_NARROWED #/properties/children/items/properties/value'],
+  ],
 ])('%j reading %j finds %j', ([reader, writer, expected]) => {
   expect(found(parse(reader), parse(writer))).toEqual(expected);
 });
@@ -144,6 +148,11 @@ test('a compatible reader accepts every value that the writer does', () => {
 test.for([
   [{ pattern: '^\\p{L}$' }, 'é', '1'],
   [{ pattern: '^\\_$' }, '_', 'a'],
+  [{ pattern: '(?i)^a$' }, 'A', 'b'],
+  [open({ a: { $id: 'A', ...string }, id: { $id: 'A', ...number } }), { a: '', id: 1 }, { id: '' }],
+  [tree(integer), { children: [{ value: 1 }] }, { children: [{ value: 0.5 }] }],
+  [{ items: { $ref: '#/$defs/a', maxLength: 1 }, definitions: { a: string } }, ['ab'], [1]],
+  [{ ...string, nullable: true }, 'a', null],
   [{ $async: true, ...string }, 'a', 1],
   [open({ nullable: { nullable: true, minimum: 1 } }), { nullable: 1 }, { nullable: 0 }],
 ])('%j takes %j and not %j', ([schema, good, bad]) => {
