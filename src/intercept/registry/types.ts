@@ -27,7 +27,7 @@ export interface SchemaRegistry {
     schema: string | object,
     options?: RegisterOptions,
   ): Promise<{ id: number; version: number }>;
-  /** Of one subject, or else of all that have no level of their own. */
+  /** Of one subject, or else of all that have no config of their own. */
   setCompatibility(level: CompatibilityLevel, subject?: string): Promise<void>;
   /** Those with a version that is not deleted, sorted. */
   subjects(): Promise<string[]>;
