@@ -67,6 +67,32 @@ describe.concurrent('Metadata', () => {
     expect(await ask(name('unwanted'), false)).toMatchObject({ error: 'UNKNOWN_TOPIC_OR_PARTITION' });
   });
 
+  test('takes a moment to show a topic that it has created', async ({ raw, name }) => {
+    const connection = await raw.connect();
+    const isShown = async (topic, allowAutoTopicCreation) => {
+      const { topics } = await connection.call('Metadata', { topics: [{ name: topic }], allowAutoTopicCreation });
+      return topics[0].errorCode === Errors.NONE;
+    };
+
+    // A busy machine may let that moment pass between two requests, but not every time.
+    const atNextRequest = [];
+    for (const topic of ['a', 'b', 'c', 'd', 'e'].map(name)) {
+      await isShown(topic, true);
+      atNextRequest.push(await isShown(topic, false));
+      await raw.retry(() => isShown(topic, false));
+    }
+    expect(atNextRequest).toContain(false);
+  });
+
+  test('takes the name of a topic that it creates at once', async ({ raw, name }) => {
+    const connection = await raw.connect();
+    await connection.call('Metadata', { topics: [{ name: name('first') }], allowAutoTopicCreation: true });
+
+    const topics = [{ name: name('first'), numPartitions: 3, replicationFactor: -1 }];
+    const answer = await connection.call('CreateTopics', { topics, timeoutMs: 30_000 });
+    expect(named(answer.topics[0])).toMatchObject({ error: 'TOPIC_ALREADY_EXISTS' });
+  });
+
   test.for(clients)("lets $library's first send to an unknown topic succeed", async (client, { kafka, name }) => {
     const topic = kafka.topic(name('unknown'));
     await kafka

@@ -93,6 +93,7 @@ export class BrokerConnection {
       version,
       broker: this.broker,
       caller,
+      isHarness: arrival === undefined,
       connection: this.state,
       requestBytes,
       mayManageTokens: !isDelegated && (this.sasl !== undefined || principal !== ANONYMOUS),

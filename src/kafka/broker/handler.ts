@@ -17,6 +17,8 @@ export interface RequestContext<A extends ApiName> {
   readonly requestBytes: number;
   /** Only a client that proved who it is may, and not with a delegation token. */
   readonly mayManageTokens: boolean;
+  /** Set for the test's own handles. */
+  readonly isHarness: boolean;
   /** The run of the broker that received the request. */
   readonly broker: BrokerNode;
   /** Where this client can reach a broker. Each listener advertises its own addresses. */

@@ -17,6 +17,7 @@ import type { Interconnect } from './interconnect.js';
 import { Lifetime } from './lifetime.js';
 import type { ActiveProducer } from './log/replica-log.js';
 import { MetadataFeed } from './metadata-feed.js';
+import type { NewTopics } from './new-topics.js';
 import type { NodeContext } from './node-context.js';
 import { createHost } from './node-host.js';
 import { PEER_TIMEOUT_MS } from './peer-call.js';
@@ -38,6 +39,7 @@ export interface NodeParts {
   readonly environment: Environment;
   readonly interconnect: Interconnect<BrokerNode>;
   readonly metadataLog: MetadataLog;
+  readonly newTopics: NewTopics;
 }
 
 /** One run of a broker, from its start to its shutdown or crash. Its parts know it only by the interfaces they declare. */
@@ -47,6 +49,7 @@ export class BrokerNode implements NodeContext<BrokerNode> {
   readonly release: Release;
   readonly config: BrokerConfig;
   readonly interconnect: Interconnect<BrokerNode>;
+  readonly newTopics: NewTopics;
   readonly lifetime: Lifetime;
   readonly environment: Environment;
   readonly clock: Clock;
@@ -66,12 +69,13 @@ export class BrokerNode implements NodeContext<BrokerNode> {
   private readonly roles: CoordinatorRoles;
   private started = false;
 
-  constructor({ id, rack, config, environment, interconnect, metadataLog }: NodeParts, disk: Disk) {
+  constructor({ id, rack, config, environment, interconnect, metadataLog, newTopics }: NodeParts, disk: Disk) {
     this.id = id;
     this.clusterId = metadataLog.format.clusterId;
     this.release = metadataLog.format.release;
     this.config = config;
     this.interconnect = interconnect;
+    this.newTopics = newTopics;
     this.lifetime = new Lifetime(environment);
     this.environment = this.lifetime.environment;
     this.clock = this.environment.clock;

@@ -10,6 +10,7 @@ import type { MetadataView } from './controller/metadata-image.js';
 import { MetadataLog } from './controller/metadata-log.js';
 import type { Environment } from './environment.js';
 import { Interconnect } from './interconnect.js';
+import { NewTopics } from './new-topics.js';
 import { DEFAULT_VERSION, RELEASES } from './releases/releases.js';
 import type { LogView } from './replication/disk.js';
 import { checkReplicaSelector } from './replication/replica-selector.js';
@@ -22,6 +23,7 @@ export class Cluster {
   readonly id: string;
   private readonly interconnect: Interconnect<BrokerNode>;
   readonly metadataLog: MetadataLog;
+  private readonly newTopics: NewTopics;
   private readonly machines = new Map<number, BrokerMachine>();
   private readonly staticSettings: Readonly<Record<string, string>>;
 
@@ -41,6 +43,8 @@ export class Cluster {
     this.metadataLog = new MetadataLog({ clusterId: this.id, controllerId, release, featureLevels }, random);
     const interconnect = new Interconnect<BrokerNode>(environment.clock);
     this.interconnect = interconnect;
+    this.newTopics = new NewTopics(environment.clock);
+    const shared = { environment, interconnect, metadataLog: this.metadataLog, newTopics: this.newTopics };
     this.startController();
     for (const id of brokerIds) {
       const rack = racks.get(id) ?? null;
@@ -50,7 +54,7 @@ export class Cluster {
         ...(rack !== null && { 'broker.rack': rack }),
       };
       const config = new BrokerConfig({ ...this.staticSettings, ...identity });
-      const machine = new BrokerMachine({ id, rack, config, environment, interconnect, metadataLog: this.metadataLog });
+      const machine = new BrokerMachine({ id, rack, config, ...shared });
       this.machines.set(id, machine);
       machine.start(() => {});
     }
@@ -60,6 +64,11 @@ export class Cluster {
   broker(id: number): BrokerNode | undefined {
     const node = this.interconnect.node(id);
     return node?.serving ? node : undefined;
+  }
+
+  /** Calls `listener` after a broker may have begun or ceased to serve. */
+  onBrokersChanged(listener: () => void): void {
+    this.interconnect.linksChanged.listen(listener);
   }
 
   machine(id: number): BrokerMachine {
@@ -82,6 +91,7 @@ export class Cluster {
   /** Ends every node at once, and with them every timer. */
   stop(): void {
     this.stopController();
+    this.newTopics.showAll();
     for (const machine of this.machines.values()) machine.crash({ loseUnflushed: false });
   }
 

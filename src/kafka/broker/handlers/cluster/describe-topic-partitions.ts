@@ -4,7 +4,7 @@ import { allows, authorizedOperations, onTopic } from '../../../cluster/security
 import type { Draft, ResponseBody } from '../../../protocol/apis.js';
 import { Errors } from '../../../protocol/error-codes.js';
 import type { Handler } from '../../handler.js';
-import { describePartition, missingTopicError } from './descriptions.js';
+import { describedTopics, describePartition, missingTopicError } from './descriptions.js';
 
 type Response = ResponseBody<'DescribeTopicPartitions'>;
 
@@ -16,7 +16,8 @@ export const describeTopicPartitions: Handler<'DescribeTopicPartitions'> = (requ
     context.respond({ topics: named.map((name) => ({ name, errorCode: Errors.INVALID_REQUEST })) });
     return;
   }
-  const names = named.length > 0 ? [...new Set(named)] : Array.from(metadata.topics(), ({ name }) => name);
+  const known = describedTopics(context.broker);
+  const names = named.length > 0 ? [...new Set(named)] : known.all().map(({ name }) => name);
   let room = Math.max(1, Math.min(request.responsePartitionLimit, config.get('max.request.partition.size.limit')));
   const topics: Draft<Response['topics'][number]>[] = [];
   let nextCursor: Response['nextCursor'] = null;
@@ -28,7 +29,7 @@ export const describeTopicPartitions: Handler<'DescribeTopicPartitions'> = (requ
       nextCursor ??= { topicName: name, partitionIndex: 0 };
       break;
     }
-    const topic = metadata.topic(name);
+    const topic = known.named(name);
     const common = {
       name,
       isInternal: isInternalTopic(name),

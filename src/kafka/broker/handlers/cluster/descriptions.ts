@@ -1,9 +1,10 @@
 import type { BrokerNode } from '../../../cluster/broker-node.js';
 import type { PartitionState } from '../../../cluster/controller/metadata.js';
-import type { MetadataView } from '../../../cluster/controller/metadata-image.js';
+import type { MetadataView, TopicImage } from '../../../cluster/controller/metadata-image.js';
 import { topicNameProblem } from '../../../cluster/controller/topic-names.js';
 import { type Asker, allows, authorizedOperations, CLUSTER } from '../../../cluster/security/acl/access.js';
 import { Errors } from '../../../protocol/error-codes.js';
+import type { Uuid } from '../../../protocol/tables.js';
 
 /** None for a caller that may not describe the cluster. */
 export function clusterOperations(asker: Asker): number {
@@ -29,4 +30,14 @@ export function describePartition(metadata: MetadataView, state: PartitionState,
 
 export function missingTopicError(name: string): number {
   return topicNameProblem(name) ? Errors.INVALID_TOPIC_EXCEPTION : Errors.UNKNOWN_TOPIC_OR_PARTITION;
+}
+
+/** The topics that a broker describes: all that it knows, but for those that have yet to appear. */
+export function describedTopics({ metadata, newTopics }: BrokerNode) {
+  const shown = (topic: TopicImage | undefined) => (topic && newTopics.hides(topic.id) ? undefined : topic);
+  return {
+    all: () => [...metadata.topics()].filter(shown),
+    named: (name: string) => shown(metadata.topic(name)),
+    withId: (id: Uuid) => shown(metadata.topicById(id)),
+  };
 }

@@ -7,7 +7,13 @@ import { Errors } from '../../../protocol/error-codes.js';
 import { ZERO_UUID } from '../../../protocol/tables.js';
 import type { Handler, RequestContext } from '../../handler.js';
 import { autoCreateFor } from './auto-create.js';
-import { advertisedControllerId, clusterOperations, describePartition, missingTopicError } from './descriptions.js';
+import {
+  advertisedControllerId,
+  clusterOperations,
+  describedTopics,
+  describePartition,
+  missingTopicError,
+} from './descriptions.js';
 
 const FIRST_VERSION_WITH_TOPIC_IDS = 12;
 
@@ -46,16 +52,18 @@ function describeTopics(
   context: Context,
 ): TopicResponse[] {
   const { broker, version } = context;
+  const known = describedTopics(broker);
   const isVisible = (name: string) => allows(context, 'Describe', onTopic(name));
   if (topics === null || (version === 0 && topics.length === 0)) {
-    return [...broker.metadata.topics()]
+    return known
+      .all()
       .filter(({ name }) => isVisible(name))
       .map((topic) => describeTopic(topic, context));
   }
   const ids = new Set(topics.map(({ topicId }) => topicId).filter((id) => id !== ZERO_UUID));
   if (ids.size > 0) {
     return Array.from(ids, (topicId) => {
-      const topic = broker.metadata.topicById(topicId);
+      const topic = known.withId(topicId);
       if (topic && isVisible(topic.name)) return describeTopic(topic, context);
       return { errorCode: topic ? Errors.TOPIC_AUTHORIZATION_FAILED : Errors.UNKNOWN_TOPIC_ID, name: null, topicId };
     });
@@ -64,7 +72,7 @@ function describeTopics(
   const missing: string[] = [];
   const described = [...new Set(topics.map(({ name }) => name ?? ''))].map((name) => {
     if (!isVisible(name)) return { errorCode: Errors.TOPIC_AUTHORIZATION_FAILED, name };
-    const topic = broker.metadata.topic(name);
+    const topic = known.named(name);
     if (topic) return describeTopic(topic, context);
     const errorCode =
       mayCreate && !mayCreateTopic(context, name) ? Errors.TOPIC_AUTHORIZATION_FAILED : missingTopicError(name);
