@@ -114,8 +114,7 @@ class Assembly {
   async #relayedListener(nodeId: number): Promise<Listener> {
     const port = await this.#reservePort();
     const relayPort = await this.#links.relayTo(nodeId, { host: LOOPBACK, port });
-    const relayHost = await this.runtime.exposeToNodes(relayPort);
-    return { bound: { host: this.runtime.bindHost, port }, advertised: { host: relayHost, port: relayPort } };
+    return { bound: { host: this.runtime.bindHost, port }, advertised: await this.runtime.exposeToNodes(relayPort) };
   }
 
   async #reservePort(): Promise<number> {

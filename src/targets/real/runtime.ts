@@ -1,3 +1,4 @@
+import type { Address } from '../../base/address.js';
 import type { RealCluster } from './real-cluster.js';
 
 /** Where a cluster's nodes run: on local JVMs or in containers. One runtime serves one cluster. */
@@ -5,8 +6,8 @@ export interface Runtime {
   readonly kind: RealCluster['kind'];
   /** The interface that a node listens on, for this process to reach it at the same port on loopback. */
   readonly bindHost: string;
-  /** Lets nodes reach a loopback port of this process, and gives the host by which they do. */
-  exposeToNodes(port: number): Promise<string>;
+  /** Lets nodes reach a loopback port of this process, and gives the address at which they do. */
+  exposeToNodes(port: number): Promise<Address>;
   logDirectoryOf(nodeId: number): string;
   /** Does not start it yet. */
   createNode(plan: NodePlan): KafkaNode;

@@ -9,7 +9,7 @@ export function openJvmRuntime(java: KafkaJava): Runtime {
   return {
     kind: 'jvm',
     bindHost: LOOPBACK,
-    exposeToNodes: async () => LOOPBACK,
+    exposeToNodes: async (port) => ({ host: LOOPBACK, port }),
     logDirectoryOf: (nodeId) => logDirectoryIn(sandbox, nodeId),
     createNode: (plan) => new JvmNode(plan, java, sandbox),
     dispose: () => sandbox.dispose(),
