@@ -46,6 +46,17 @@ test('a broker that crashes shows in the metrics, and an append waits for its su
   await expect(broker.restart()).rejects.toThrow('Broker 2 is running');
 });
 
+test('a broker that is down refuses connections, and comes back at its address', async ({ kafka, raw }) => {
+  const { address } = kafka.broker(2);
+  await kafka.broker(2).stop();
+  await expect(raw.connect(2)).rejects.toMatchObject({ code: 'ECONNREFUSED' });
+
+  await kafka.broker(2).restart();
+  expect(kafka.broker(2).address).toBe(address);
+  expect(await (await raw.connect(2)).call('ApiVersions', {}, 0)).toMatchObject({ errorCode: 0 });
+  await metricsBecome(kafka, HEALTHY);
+});
+
 test('an isolated broker is not believed until it is healed', async ({ kafka }) => {
   await kafka.broker(2).isolate();
   await metricsBecome(kafka, WITHOUT_BROKER_2);

@@ -119,7 +119,7 @@ export async function startHarness(
   const { gateway, spies } = createCalls({ driver, history, progress, pipeline, provided: servers.byAddress, fail });
   const target: Target = realTarget ? reportingUnsupported(realTarget, lifecycle) : startDouble();
   startedTarget = target;
-  const network = new Network({ backend: target, adapter, traffic: history.traffic, act }, settings.layout);
+  const network = new Network({ backend: target, adapter, traffic: history.traffic, act, fail }, settings.layout);
 
   const calls = new OwnCalls(
     target,

@@ -15,15 +15,21 @@ export interface ReachableCluster extends Pick<Target, 'kind' | 'machines' | 'st
 export function proxiedTarget(cluster: ReachableCluster, config: Readonly<Record<string, string>>): Target {
   const { machines } = cluster;
   const down = new Set<number>();
+  const listeners: (() => void)[] = [];
+  const note = (id: number, state: 'up' | 'down') => () => {
+    if (state === 'down') down.add(id);
+    else down.delete(id);
+    for (const listener of listeners) listener();
+  };
   return {
     kind: cluster.kind,
     isProxied: true,
     brokerIds: [...cluster.addresses.keys()].sort((a, b) => a - b),
     maxRequestBytes: new BrokerConfig(config).get('socket.request.max.bytes'),
     machines: {
-      stopBroker: (id) => machines.stopBroker(id).then(() => void down.add(id)),
-      crashBroker: (id, options) => machines.crashBroker(id, options).then(() => void down.add(id)),
-      startBroker: (id) => machines.startBroker(id).then(() => void down.delete(id)),
+      stopBroker: (id) => machines.stopBroker(id).then(note(id, 'down')),
+      crashBroker: (id, options) => machines.crashBroker(id, options).then(note(id, 'down')),
+      startBroker: (id) => machines.startBroker(id).then(note(id, 'up')),
       isolateBroker: (id) => machines.isolateBroker(id),
       stallReplication: (id) => machines.stallReplication(id),
       healBroker: (id) => machines.healBroker(id),
@@ -33,6 +39,7 @@ export function proxiedTarget(cluster: ReachableCluster, config: Readonly<Record
     },
     // Clients try another broker when they are refused, but not always when they are hung up on.
     accepts: (brokerId) => !down.has(brokerId),
+    onBrokersChanged: (listener) => void listeners.push(listener),
     connect(brokerId, peer) {
       const address = cluster.addresses.get(brokerId);
       if (!address) throw new RangeError(`The cluster has no broker ${brokerId}`);

@@ -33,5 +33,7 @@ export interface Backend {
   readonly isProxied?: boolean;
   /** False while the broker is known to be down. */
   accepts(brokerId: number): boolean;
+  /** Calls `listener` whenever `accepts` may have changed. */
+  onBrokersChanged(listener: () => void): void;
   connect(brokerId: number, peer: Peer): Upstream;
 }

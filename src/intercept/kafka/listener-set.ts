@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { type Address, formatAddress, LOOPBACK } from '../../base/address.js';
+import { KafkaDoubleError } from '../../base/errors.js';
 import type { Link, TrafficObserver } from '../../history/traffic.js';
 import { type Arrival, usesTls } from '../../kafka/cluster/security/listeners.js';
 import { DelayedWire, type Path } from '../../sim/net/delayed-wire.js';
@@ -31,6 +32,7 @@ export interface NetworkContext {
   readonly isolatedBrokers: ReadonlySet<number>;
   nextConnectionId(): number;
   act(task: () => void): void;
+  fail(error: Error): void;
 }
 
 /** One listener of one broker. */
@@ -111,6 +113,15 @@ export class ListenerSet {
   /** False where the broker is down. An isolated one is silent even about that. */
   answers(broker: number): boolean {
     return this.context.backend.accepts(broker) || this.context.isolatedBrokers.has(broker);
+  }
+
+  /** Closes the ports of brokers that are down, and opens those of brokers that are back. */
+  followBrokers(): void {
+    for (const [index, server] of this.servers.entries()) {
+      const { broker } = this.endpoints[index] as Endpoint;
+      if (this.answers(broker)) server.reopen((error) => this.context.fail(portLost(broker, server.address, error)));
+      else server.refuse();
+    }
   }
 
   /** Undefined for a listener without TLS. */
@@ -216,4 +227,9 @@ export class ListenerSet {
       else act(() => admit(handshake.socket, handshake.certificate));
     });
   }
+}
+
+function portLost(broker: number, address: Address, { code }: NodeJS.ErrnoException): Error {
+  const why = code === 'EADDRINUSE' ? 'another program took that port while the broker was down' : code;
+  return new KafkaDoubleError(`Broker ${broker} cannot listen at ${formatAddress(address)} again: ${why}.`);
 }

@@ -3,6 +3,7 @@ import { type Address, formatAddress, LOOPBACK } from '../../base/address.js';
 import { InvalidOptionError } from '../../base/errors.js';
 import type { Wire, WireListener } from '../../sim/net/wire.js';
 import { outsideProcesses } from '../../sim/node/current-process.js';
+import { reservePort } from './reserve-port.js';
 
 const NOT_THIS_MACHINE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EINVAL', 'ENOTFOUND', 'EAI_AGAIN'];
 
@@ -10,6 +11,10 @@ const NOT_THIS_MACHINE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EINVAL', 'ENOTFOUND'
 export class TcpListener {
   private readonly sockets = new Set<Socket>();
   private pastTraffic = 0;
+  private bound: Address = { host: LOOPBACK, port: 0 };
+  private state: 'listening' | 'refusing' | 'reopening' | 'closed' = 'listening';
+  private isWanted = true;
+  private reservation: { release(): void } | undefined;
 
   private constructor(private readonly server: Server) {}
 
@@ -34,13 +39,17 @@ export class TcpListener {
         } else if (port === 0) reject(error);
         else reject(new InvalidOptionError(portOption, `${formatAddress({ host, port })} ${why}. ${advice}`));
       });
-      outsideProcesses(() => server.listen({ port, host, exclusive: true }, () => resolve(listener)));
+      server.once('listening', () => {
+        const { address, port } = server.address() as AddressInfo;
+        listener.bound = { host: address, port };
+        resolve(listener);
+      });
+      outsideProcesses(() => server.listen({ port, host, exclusive: true }));
     });
   }
 
   get address(): Address {
-    const { address, port } = this.server.address() as AddressInfo;
-    return { host: address, port };
+    return this.bound;
   }
 
   /** Grows with each connection, each byte and each close. NaN while one is closing, since the client has yet to hear. */
@@ -50,8 +59,35 @@ export class TcpListener {
     return traffic;
   }
 
-  close(): void {
+  /** Has the system refuse new connections. Those that are open stay so. */
+  refuse(): void {
+    this.isWanted = false;
+    if (this.state !== 'listening') return;
+    this.state = 'refusing';
     this.server.close();
+    this.reservation ??= reservePort(this.bound);
+  }
+
+  /** Listens at the same port again, before any connection that this process dials from now on. */
+  reopen(onError: (error: NodeJS.ErrnoException) => void): void {
+    this.isWanted = true;
+    if (this.state !== 'refusing') return;
+    this.state = 'reopening';
+    const done = (error?: Error) => {
+      this.server.off('error', done).off('listening', done);
+      if (this.state === 'closed') return void this.server.close();
+      this.state = error ? 'refusing' : 'listening';
+      if (!this.isWanted) this.refuse();
+      else if (error) onError(error);
+    };
+    this.server.on('error', done).on('listening', done);
+    outsideProcesses(() => this.server.listen({ ...this.bound, exclusive: true }));
+  }
+
+  close(): void {
+    if (this.state === 'listening') this.server.close();
+    this.state = 'closed';
+    this.reservation?.release();
     for (const socket of this.sockets) socket.destroy();
   }
 
@@ -64,6 +100,7 @@ export class TcpListener {
     this.server.removeAllListeners('connection');
     this.server.on('connection', (socket) => socket.destroy());
     this.server.unref();
+    this.reopen(() => {});
   }
 
   private track(socket: Socket): void {

@@ -41,6 +41,7 @@ export function doubleTarget(blueprint: Blueprint, environment: Environment, flu
     maxRequestBytes: new BrokerConfig(blueprint.config).get('socket.request.max.bytes'),
     machines: doubleMachines(cluster, flush),
     accepts: (brokerId) => cluster.broker(brokerId) !== undefined,
+    onBrokersChanged: (listener) => cluster.onBrokersChanged(listener),
     connect,
     cutWaiting(reason) {
       for (const connection of [...connections]) connection.cutIfWaiting(reason);
