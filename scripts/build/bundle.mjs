@@ -1,11 +1,13 @@
 import { isAbsolute, join } from 'node:path';
 import { build } from 'rolldown';
+import { bundleSpecs } from './bundle-specs.mjs';
 
 const root = join(import.meta.dirname, '..', '..');
 
 const ENTRY_POINTS = [
   'src/index',
   'src/cli/bin',
+  'src/cli/conformance/for-specs',
   'src/cli/explore/app-scenario',
   'src/explore/workers/worker',
   'matchers/index',
@@ -49,4 +51,5 @@ export async function bundle(dir) {
     dir: runners,
     entryFileNames: 'vitest-required.cjs',
   });
+  await bundleSpecs(dir);
 }

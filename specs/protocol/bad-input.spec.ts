@@ -30,7 +30,8 @@ describe.concurrent('requests that ask for too much', () => {
   });
 });
 
-test('500 connections are served at once', async ({ kafka }) => {
+test('500 connections are served at once', async ({ kafka, needs }) => {
+  needs.disposableCluster();
   const [host, port] = kafka.brokers[0].split(':');
   const ids = Array.from({ length: 500 }, (_, id) => id);
   const sockets = [];

@@ -43,7 +43,9 @@ const BAD_FRAMES = {
 };
 
 describe.concurrent('frames', () => {
-  test.for(Object.keys(BAD_FRAMES))('%s closes that connection only', async (kind, { raw }) => {
+  test.for(Object.keys(BAD_FRAMES))('%s closes that connection only', async (kind, { raw, needs }) => {
+    // These bytes are not read on their way, and a careless broker allocates what they claim.
+    if (kind.includes('two billion')) needs.disposableCluster();
     const [bystander, offender] = [await raw.connect(), await raw.connect()];
     const answer = offender.nextFrame();
     answer.catch(() => {});

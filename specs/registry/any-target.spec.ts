@@ -1,6 +1,6 @@
-import { SchemaRegistry } from '@kafkajs/confluent-schema-registry';
 import { Kafka, logLevel } from 'kafkajs';
 import { expect } from 'vitest';
+import { optionalClient } from '../support/optional-client.js';
 import { test } from '../support/test.js';
 
 test('an app writes records with a schema from the registry, after a stall', async ({ kafka, name }) => {
@@ -10,6 +10,7 @@ test('an app writes records with a schema from the registry, after a stall', asy
   registry.onResponse('getSchema').delay(50);
 
   const app = kafka.run(async ({ brokers }) => {
+    const { SchemaRegistry } = optionalClient('@kafkajs/confluent-schema-registry');
     const value = await new SchemaRegistry({ host: registry.url }).encode(id, { total: 5 });
     const producer = new Kafka({ brokers, logLevel: logLevel.NOTHING }).producer();
     await producer.connect();

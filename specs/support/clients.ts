@@ -1,7 +1,6 @@
-import { createRequire } from 'node:module';
 import kafkajs from 'kafkajs';
+import { optionalClient } from './optional-client.js';
 
-const require = createRequire(import.meta.url);
 const CONCURRENT_TRANSACTIONS = 51;
 
 // By default kafkajs gives a broker one second to answer its first request, which a busy one misses.
@@ -31,7 +30,7 @@ export const kafkajsClient = {
 };
 
 function confluentKafka(brokers) {
-  const { KafkaJS } = require('@confluentinc/kafka-javascript');
+  const { KafkaJS } = optionalClient('@confluentinc/kafka-javascript');
   return new KafkaJS.Kafka({ kafkaJS: { brokers, logLevel: KafkaJS.logLevel.NOTHING } });
 }
 

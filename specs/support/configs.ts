@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
 import { errorName } from './raw-client.js';
+import { uniqueSuffix } from './service/service.js';
 
 export const TOPIC = 2;
 export const BROKER = 4;
@@ -47,7 +47,7 @@ export async function configure(raw, connection, resourceType, resourceName, set
  * coordinators take it up, but has finished with it by the time that it describes a later one.
  */
 export async function metadataApplied(raw, connections) {
-  const [group, key, value] = [`barrier-${randomUUID()}`, 'consumer.heartbeat.interval.ms', '7000'];
+  const [group, key, value] = [`barrier-${uniqueSuffix()}`, 'consumer.heartbeat.interval.ms', '7000'];
   // A service that has no settings for groups fails the specs of those, and no others.
   if ((await alterConfigs(connections[0], GROUP, group, [[SET, key, value]])) !== 'NONE') return;
   for (const connection of connections) await described(raw, connection, GROUP, group, key, value);

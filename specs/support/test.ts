@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { startKafka } from 'kafka-double';
 import 'kafka-double/vitest';
 import { test as base, inject } from 'vitest';
 import { RawClient } from './raw-client.js';
-import { isService, joinService, needsOf, notApplicable } from './service/service.js';
+import { isService, joinService, needsOf, notApplicable, uniqueSuffix } from './service/service.js';
 
 /** Fixtures that do not depend on how the cluster came to be. */
 const common = {
@@ -11,7 +10,7 @@ const common = {
   name: async ({ task }, use) => {
     // Vitest's context is a function, and a function's name is read-only.
     Object.defineProperty(task.context, 'name', { writable: true });
-    const suffix = randomUUID().slice(0, 8);
+    const suffix = uniqueSuffix();
     await use((prefix) => `${prefix}-${suffix}`);
   },
   /** Says what a service must have for the spec to apply to it: `needs.brokers(2)`. */

@@ -1,10 +1,10 @@
 import { parseArgs } from 'node:util';
 import { nearest } from '../base/nearest.js';
-import { EXPLORE_FLAGS, type Flag, type FlagName, SERVE_FLAGS } from './flags.js';
+import { COMMANDS, type Flag, type FlagName, isCommand } from './flags.js';
 import { UsageError } from './usage-error.js';
 
 const LAST_PORT = 65535;
-const SHORT_NAMES: Partial<Record<string, string>> = { help: 'h', version: 'v' };
+const SHORT_NAMES: Partial<Record<string, string>> = { help: 'h', version: 'v', name: 't' };
 
 /** The words and flags that were typed. Reading a flag checks its value. */
 export class CommandLine {
@@ -18,7 +18,7 @@ export class CommandLine {
     const end = typed.includes('--') ? typed.indexOf('--') : typed.length;
     const args = typed.slice(0, end);
     this.rest = typed.slice(end + 1);
-    this.flags = args[0] === 'explore' ? EXPLORE_FLAGS : SERVE_FLAGS;
+    this.flags = COMMANDS[isCommand(args[0]) ? args[0] : 'serve'].flags;
     const options = Object.entries(this.flags).map(([name, { value }]) => {
       const short = SHORT_NAMES[name];
       return [name, { type: value ? 'string' : 'boolean', ...(short && { short }) }] as const;

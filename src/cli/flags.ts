@@ -73,7 +73,31 @@ export const EXPLORE_FLAGS = {
   ...OWN_FLAGS,
 } as const satisfies Record<string, Flag>;
 
+export const CONFORMANCE_FLAGS = {
+  'command-config': { value: 'FILE', help: 'Reads a client.properties, for Java or librdkafka. Flags win over it.' },
+  tls: { help: 'Connects with TLS.' },
+  ca: { value: 'FILE', help: 'The authorities to trust, in PEM. It implies --tls.' },
+  cert: { value: 'FILE', help: "The client's certificate, in PEM. It implies --tls." },
+  key: { value: 'FILE', help: "That certificate's key, in PEM." },
+  user: { value: 'NAME', help: 'Signs in with SASL. The password is read from KAFKA_SASL_PASSWORD.' },
+  mechanism: { value: 'NAME', help: 'PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER (PLAIN).' },
+  disposable: { help: 'Also runs the specs that could change or overload the whole cluster.' },
+  name: { value: 'PATTERN', help: 'Only the specs whose name has this regular expression. Also -t.' },
+  bail: { value: 'N', help: 'Stops after so many failures.' },
+  workers: { value: 'N', help: 'How many files run side by side (3).' },
+  report: { value: 'DIRECTORY', help: 'Where report.json and report.md go (conformance-report).' },
+  ...OWN_FLAGS,
+} as const satisfies Record<string, Flag>;
+
 export const COMMANDS = {
+  conformance: {
+    flags: CONFORMANCE_FLAGS,
+    usage: 'conformance [HOST:PORT[,HOST:PORT…]] [flags] [specs/…]',
+    summary: [
+      'Checks that a cluster does what Apache Kafka does, on topics and groups that it makes and then deletes.',
+      'Without an address it launches Kafka. Exits with 1 for a difference, and with 2 if it could not judge.',
+    ],
+  },
   explore: {
     flags: EXPLORE_FLAGS,
     usage: 'explore [flags] -- COMMAND [ARGS]',
@@ -93,7 +117,7 @@ export const COMMANDS = {
 };
 
 export type CommandName = keyof typeof COMMANDS;
-export type FlagName = keyof typeof SERVE_FLAGS | keyof typeof EXPLORE_FLAGS;
+export type FlagName = keyof typeof SERVE_FLAGS | keyof typeof EXPLORE_FLAGS | keyof typeof CONFORMANCE_FLAGS;
 
 export function isCommand(word: string | undefined): word is CommandName {
   return word !== undefined && Object.hasOwn(COMMANDS, word);

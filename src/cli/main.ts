@@ -12,8 +12,9 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
     return await run(new CommandLine(args), terminal);
   } catch (error) {
     terminal.warn(`kafka-double: ${error instanceof KafkaDoubleError ? error.message : inspect(error)}`);
-    // From explore, a failure always means a finding.
-    return error instanceof UsageError || args[0] === 'explore' ? EXIT.mistake : EXIT.failed;
+    // From these two, a failure always means a finding.
+    const isJudge = args[0] === 'explore' || args[0] === 'conformance';
+    return error instanceof UsageError || isJudge ? EXIT.mistake : EXIT.failed;
   }
 }
 
@@ -27,9 +28,12 @@ async function run(line: CommandLine, terminal: Terminal): Promise<number> {
   if (line.has('help')) return show(helpText(isCommand(command) ? command : undefined));
   if (line.has('version') && extra === undefined) return show(packageVersion());
   if (command === undefined) throw new UsageError(`Name the command.\n\n${helpText()}`);
-  if (!isCommand(command)) throw new UsageError(`There is no command "${command}". There are explore and serve.`);
+  if (!isCommand(command))
+    throw new UsageError(`There is no command "${command}". There are conformance, explore and serve.`);
   // Not before, so that --help need not load a broker.
   if (command === 'explore') return (await import('./explore/explore-command.js')).exploreCommand(line, terminal);
+  if (command === 'conformance')
+    return (await import('./conformance/conformance-command.js')).conformanceCommand(line, terminal);
   if (extra !== undefined) {
     const meant = line.has('version') ? 'kafka-version' : extra.endsWith('.properties') && 'config-file';
     const advice = meant ? `Did you mean --${meant} ${extra}?` : 'See --help.';

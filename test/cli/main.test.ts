@@ -12,6 +12,7 @@ test.for([['--help'], ['-h'], ['help'], ['serve', '--help']])('%s shows the usag
 test.for([
   ['serve', 'docs/serve.md'],
   ['explore', 'docs/explore-command.md'],
+  ['conformance', 'docs/conformance.md'],
 ])('the manual has every flag of %s', ([command, page]) => {
   const manual = readFileSync(page, 'utf8');
   expect(Object.keys(COMMANDS[command].flags).filter((name) => !new RegExp(`\`--${name}[ \`]`).test(manual))).toEqual(
@@ -26,7 +27,7 @@ test("--version shows the package's", async () => {
 
 test.for([
   ['', 'Name the command.'],
-  ['start', 'There is no command "start". There are explore and serve.'],
+  ['start', 'There is no command "start". There are conformance, explore and serve.'],
   ['serve config/server.properties', 'Did you mean --config-file config/server.properties?'],
   ['serve --version 3.9', 'Did you mean --kafka-version 3.9?'],
   ['serve --topics a', 'There is no flag --topics. Did you mean --topic?'],

@@ -1,12 +1,22 @@
+import { randomUUID } from 'node:crypto';
 import { inject } from 'vitest';
 import { startCluster } from '../../../src/api/start-kafka.js';
+import { formatAddress } from '../../../src/base/address.js';
+import { proxiedTarget } from '../../../src/targets/proxied-target.js';
+import { onMissingClient } from '../optional-client.js';
+import { guarded, NOT_DISPOSABLE } from './guard.js';
 import { renumbered } from './renumbered.js';
 
 const BROKERS_OF_SPECS = 3;
-const brokerCount = inject('serviceBrokerIds')?.length ?? 0;
+/** The `ServiceAccess` of `kafka-double conformance host:port`. */
+const service = inject('service');
+const brokerCount = service?.gateways.length ?? 0;
 
-/** `npm run conformance` is judging a cluster that someone else runs. Nowhere else may a spec be left out. */
+/** The command is judging a cluster that someone else runs. Nowhere else may a spec be left out. */
 export const isService = brokerCount > 0;
+
+/** Ends a name. On a service it has the run's tag, by which the command knows what it may delete. */
+export const uniqueSuffix = () => (service?.tag ?? '') + randomUUID().slice(0, 8);
 
 const tooFew = (count) => `It needs ${count} brokers, and the cluster has ${brokerCount}.`;
 
@@ -16,29 +26,42 @@ export function notApplicable({ task, skip }, reason) {
   skip(reason);
 }
 
-/** What a spec declares where the ids that it names do not show it. */
+/** What a spec declares where its requests do not show it. */
 export function needsOf(context) {
-  const unless = (isMet, reason) => void (isService && !isMet && notApplicable(context, reason));
+  const that = (isMet, reason) => void (isService && !isMet && notApplicable(context, reason));
   return {
-    brokers: (count) => unless(brokerCount >= count, tooFew(count)),
+    that,
+    brokers: (count) => that(brokerCount >= count, tooFew(count)),
     exactlyThreeBrokers: () =>
-      unless(brokerCount === 3, `It needs exactly 3 brokers, and the cluster has ${brokerCount}.`),
-    launchedCluster: (reason) => unless(false, reason),
+      that(brokerCount === 3, `It needs exactly 3 brokers, and the cluster has ${brokerCount}.`),
+    launchedCluster: (reason) => that(false, reason),
+    disposableCluster: () => that(service?.isDisposable, NOT_DISPOSABLE),
   };
 }
 
-/** The service as a spec sees it. To name broker 2 or 3 where there is none makes the spec not applicable. */
+/**
+ * The service as a spec sees it. The spec does not apply if it names broker 2 or 3 where there is none, reaches for what
+ * is not its own, or lacks its client.
+ */
 export async function joinService(context) {
   const isMissing = (id) => id > brokerCount && id <= BROKERS_OF_SPECS;
   const require = (id) => isMissing(id) && notApplicable(context, tooFew(id));
-  // A request cannot be stopped by a throw, so that spec runs on, and its outcome does not count.
-  const note = (id) => {
-    if (isMissing(id)) context.task.meta.notApplicable ??= tooFew(id);
+  // A request or an app cannot end the spec by a throw, so that runs on, and its outcome does not count.
+  const note = (reason) => {
+    context.task.meta.notApplicable ??= reason;
   };
-  const hooks = { adaptRealTarget: (target) => renumbered(target, note) };
-  const { kafka } = await startCluster({ target: inject('sharedCluster') }, hooks);
-  const { broker, createTopic } = kafka;
-  return Object.assign(kafka, {
+  const giveUp = (reason) => {
+    note(reason);
+    void cluster.abandon();
+  };
+  const adaptRealTarget = ({ kind, machines, stop }) => {
+    const target = proxiedTarget({ kind, machines, stop, addresses: new Map(service.gateways) }, {});
+    const safe = service.isDisposable ? target : guarded(target, service.tag, giveUp);
+    return renumbered(safe, (id) => isMissing(id) && note(tooFew(id)));
+  };
+  const cluster = await startCluster({ target: formatAddress(service.gateways[0][1]) }, { adaptRealTarget });
+  const { broker, createTopic, run } = cluster.kafka;
+  return Object.assign(cluster.kafka, {
     broker(id) {
       require(id);
       return broker(id);
@@ -46,6 +69,10 @@ export async function joinService(context) {
     async createTopic(name, options) {
       require(Math.max(...[options?.replicas ?? 1].flat(2)));
       return createTopic(name, options);
+    },
+    run(app, options) {
+      const watched = (...args) => onMissingClient.run(giveUp, app, ...args);
+      return run(Object.defineProperty(watched, 'name', { value: app.name }), options);
     },
   });
 }

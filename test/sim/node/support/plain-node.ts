@@ -11,7 +11,7 @@ let directory;
 beforeAll(async () => {
   directory = mkdtempSync(join(tmpdir(), 'kafka-double-'));
   await bundle(directory);
-});
+}, 120_000);
 afterAll(() => rmSync(directory, { recursive: true }));
 
 /** Runs a script of this folder in a Node of its own, with the built package's path first, and parses what it prints. */

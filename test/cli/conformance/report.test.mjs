@@ -3,10 +3,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { temporaryDirectory } from '../../test/targets/real/support/temporary-directory.js';
-import { repository } from '../markdown.mjs';
-import { toMarkdown, toTerminal } from './render.mjs';
-import { createReport } from './report.mjs';
+import { repository } from '../../../scripts/markdown.mjs';
+import { toMarkdown, toTerminal } from '../../../src/cli/conformance/render.js';
+import { createReport } from '../../../src/cli/conformance/report.js';
+import { temporaryDirectory } from '../support/run-command.js';
 
 // Frozen: people store these.
 const sample = JSON.parse(readFileSync(join(import.meta.dirname, 'report-v1.sample.json'), 'utf8'));
@@ -26,39 +26,34 @@ test('a run gives the report of version 1, in which a spec that is skipped in an
     describe.skipIf(true)('suite', () => test('inside', () => {}));`,
   );
   writeFileSync(join(project, 'b.test.mjs'), "throw new Error('did not load');");
-  const command = [join(repository, 'node_modules/vitest/vitest.mjs'), 'run', '--globals'];
-  const { status, stdout } = spawnSync(
-    process.execPath,
-    [...command, `--reporter=${join(import.meta.dirname, 'reporter.mjs')}`],
-    {
-      cwd: project,
-      encoding: 'utf8',
-      env: { ...process.env, KAFKA_DOUBLE_TARGET: sample.target, KAFKA_DOUBLE_REPORT: project },
-    },
+  writeFileSync(
+    join(project, 'reporter.mjs'),
+    `import { resultsReader } from ${JSON.stringify(join(repository, 'src/cli/conformance/vitest-results.ts'))};
+    export default class {
+      onTestRunEnd = (...all) => console.log(JSON.stringify(resultsReader(process.cwd()).resultsOf(...all)));
+    }`,
   );
+  const command = [join(repository, 'node_modules/vitest/vitest.mjs'), 'run', '--globals', '--reporter=./reporter.mjs'];
+  const { stdout } = spawnSync(process.execPath, command, { cwd: project, encoding: 'utf8' });
 
-  const report = JSON.parse(readFileSync(join(project, 'report.json'), 'utf8'));
-  expect(report).toMatchObject({ ...sample, kafkaDoubleVersion: expect.any(String), startedAt: expect.any(String) });
-  expect(stdout).toContain('NOT RUN a.test.mjs > suite > inside\n3 not applicable. It needs 2 brokers.\nNot passed');
-  expect(readFileSync(join(project, 'report.md'), 'utf8')).toContain('| ` a.test.mjs ` | 1 | 1 | 3 | 3 |');
-  expect(status).toBe(1);
+  const { kafkaDoubleVersion, startedAt, target, brokerIds } = sample;
+  expect(createReport({ kafkaDoubleVersion, startedAt, target, brokerIds }, JSON.parse(stdout))).toMatchObject(sample);
+  expect(toTerminal(sample)).toContain(
+    'NOT RUN a.test.mjs > suite > inside\n3 not applicable. It needs 2 brokers.\nNot passed',
+  );
+  expect(toMarkdown(sample)).toContain('| ` a.test.mjs ` | 1 | 1 | 3 | 3 |');
 });
 
 test.for([
   [['passed'], true],
   [['passed', 'notApplicable'], true],
   [['notApplicable'], false],
-  [['passed', 'skipped'], false],
-  [['passed', 'pending'], false],
+  [['passed', 'notRun'], false],
   [['passed', 'failed'], false],
-])('specs that are %j give ok: %s', ([states, ok]) => {
-  const tests = states.map((state) => ({
-    meta: () => (state === 'notApplicable' ? { notApplicable: 'why' } : {}),
-    result: () => ({ state, errors: [] }),
-  }));
-  const module = { errors: () => [], children: { allTests: () => tests, allSuites: () => [] } };
-  expect(createReport({}, [module], []).ok).toBe(ok);
-  expect(createReport({}, [module], [new Error('unhandled')]).ok).toBe(false);
+])('specs that are %j give ok: %s', ([outcomes, ok]) => {
+  const specs = outcomes.map((outcome) => ({ outcome }));
+  expect(createReport({}, { specs, errors: [] }).ok).toBe(ok);
+  expect(createReport({}, { specs, errors: [{ detail: 'unhandled' }] }).ok).toBe(false);
 });
 
 test("a spec's name and a broker's error text stay text", () => {
@@ -69,6 +64,7 @@ test("a spec's name and a broker's error text stay text", () => {
     outcome,
     detail: text,
     firstFailure: text,
+    whyTriedTwice: text,
   }));
   const report = { ...sample, target: text, specs };
 
@@ -77,7 +73,14 @@ test("a spec's name and a broker's error text stay text", () => {
     marked.walkTokens(marked.lexer(markdown), ({ type }) => void found.push(type));
     return found;
   };
-  const harmless = specs.map((spec) => ({ ...spec, file: 'a', name: 'a', detail: 'a', firstFailure: 'a' }));
+  const harmless = specs.map((spec) => ({
+    ...spec,
+    file: 'a',
+    name: 'a',
+    detail: 'a',
+    firstFailure: 'a',
+    whyTriedTwice: 'a',
+  }));
   expect(kinds(toMarkdown(report))).toEqual(kinds(toMarkdown({ ...sample, specs: harmless })));
   for (const output of [toMarkdown(report), toTerminal(report)]) {
     expect(output).toContain('<img src=x> | [link](x) \\u{1b}[2J\\u{d}\\u{202e}');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { convertIds, numbering } from '../../specs/support/service/broker-ids.js';
-import { createRequest, createResponse } from '../../src/kafka/protocol/apis.js';
+import { convertIds, numbering } from '../../../specs/support/service/broker-ids.js';
+import { createRequest, createResponse } from '../../../src/kafka/protocol/apis.js';
 
 const { toSpec, toActual } = numbering([0, 1, 2]);
 const answer = (api, version, body) =>
