@@ -50,7 +50,8 @@ describe.for(clients)('a group of $library', (client) => {
 
     await group.rebalance();
     await group.ready({ members: 1 });
-    expect(generations()).toBe(before + 1);
+    // Two, where the member was back before the visitor that starts the rebalance had left.
+    expect([1, 2]).toContain(generations() - before);
     expect(await memberIds(group)).toEqual([member]);
 
     await group.expire(member);

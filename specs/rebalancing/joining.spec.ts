@@ -149,7 +149,11 @@ describe.concurrent('joining a classic group', () => {
     expect(await worker.join()).toMatchObject({ generationId: 3, protocolType: 'connect', protocolName: 'sessioned' });
   });
 
-  test('a first round that fails on a malformed subscription is not completed by later joins', async ({ group }) => {
+  test('a first round that fails on a malformed subscription is not completed by later joins', async ({
+    group,
+    needs,
+  }) => {
+    needs.disposableCluster('It leaves a group that Kafka will not delete, which needs --disposable.');
     const broken = await group.member({ protocols: [{ name: 'range', metadata: Buffer.from('nonsense') }] });
     await broken.startJoin();
     const bystander = await group.member();

@@ -74,14 +74,14 @@ describe.concurrent('Metadata', () => {
       return topics[0].errorCode === Errors.NONE;
     };
 
-    // A busy machine may let that moment pass between two requests, but not every time.
-    const atNextRequest = [];
-    for (const topic of ['a', 'b', 'c', 'd', 'e'].map(name)) {
-      await isShown(topic, true);
-      atNextRequest.push(await isShown(topic, false));
+    // The requests are sent together, and a busy machine can still miss the moment between them, but not every time.
+    let [attempts, wasShownAtOnce] = [0, true];
+    while (wasShownAtOnce && attempts < 30) {
+      const topic = name(`fresh-${++attempts}`);
+      [, wasShownAtOnce] = await Promise.all([isShown(topic, true), isShown(topic, false)]);
       await raw.retry(() => isShown(topic, false));
     }
-    expect(atNextRequest).toContain(false);
+    expect(wasShownAtOnce).toBe(false);
   });
 
   test('takes the name of a topic that it creates at once', async ({ raw, name }) => {

@@ -35,7 +35,7 @@ export function needsOf(context) {
     exactlyThreeBrokers: () =>
       that(brokerCount === 3, `It needs exactly 3 brokers, and the cluster has ${brokerCount}.`),
     launchedCluster: (reason) => that(false, reason),
-    disposableCluster: () => that(service?.isDisposable, NOT_DISPOSABLE),
+    disposableCluster: (reason = NOT_DISPOSABLE) => that(service?.isDisposable, reason),
   };
 }
 

@@ -40,11 +40,14 @@ export async function conformanceCommand(line: CommandLine, terminal: Terminal):
 
   const run = { kafkaDoubleVersion: packageVersion(), startedAt: new Date().toISOString(), target };
   const service = addresses && (await Service.find(addresses, access));
-  const results = service
+  const { isVoid, ...results } = service
     ? await judgeService(service, choice, line.has('disposable'), terminal)
-    : await judge({ ...choice, target }, terminal);
+    : { ...(await judge({ ...choice, target }, terminal)), isVoid: false };
   if (results.specs.length + results.errors.length === 0) throw new KafkaDoubleError('No spec was run.');
-  return conclude(createReport({ ...run, brokerIds: service?.brokerIds ?? null }, results), directory, terminal);
+  const report = createReport({ ...run, brokerIds: service?.brokerIds ?? null }, results);
+  publish(report, directory, terminal);
+  if (report.ok) return EXIT.ok;
+  return report.totals.failed > 0 && !isVoid ? EXIT.failed : EXIT.mistake;
 }
 
 /** A run that cannot start must not leave an earlier one's verdict in its place. */
@@ -92,9 +95,9 @@ async function judgeService(service: Service, choice: Choice, isDisposable: bool
       { ...choice, target: { gateways: gateways.addresses, tag, isDisposable } },
       terminal,
     );
-    // Such a failure looks like a difference to the spec that meets it.
+    // A connection that could not be made looks like a difference to the spec that meets it.
     const lost = specs.some(({ outcome }) => outcome === 'failed') ? [...gateways.failures] : [];
-    return { specs, errors: [...errors, ...lost.map((detail) => ({ file: null, detail }))] };
+    return { specs, errors: [...errors, ...lost.map((detail) => ({ file: null, detail }))], isVoid: lost.length > 0 };
   } finally {
     gateways.close();
     const { deleted, left } = await cleanUp(service, tag);
@@ -104,11 +107,9 @@ async function judgeService(service: Service, choice: Choice, isDisposable: bool
   }
 }
 
-function conclude(report: Report, directory: string, terminal: Terminal): number {
+function publish(report: Report, directory: string, terminal: Terminal): void {
   const [json, markdown] = [join(directory, REPORT_FILES.json), join(directory, REPORT_FILES.markdown)];
   writeFileSync(json, `${JSON.stringify(report, null, 2)}\n`);
   writeFileSync(markdown, toMarkdown(report));
   terminal.print(`\n${toTerminal(report)}\nThe report on ${report.target} is in ${markdown} and ${json}`);
-  if (report.ok) return EXIT.ok;
-  return report.totals.failed > 0 ? EXIT.failed : EXIT.mistake;
 }

@@ -1,8 +1,8 @@
 // The program that runs the bundled specs. It is a process of its own, since Vitest takes over signals and the exit code.
 import { dirname } from 'node:path';
-import { startVitest } from 'vitest/node';
+import { startVitest, type Vitest } from 'vitest/node';
 import type { RunMessage, SpecRun } from './spec-run.js';
-import { type Module, resultsReader } from './vitest-results.js';
+import { type Module, resultsReader, type Test, verdictOn } from './vitest-results.js';
 
 const root = dirname(String(process.argv[1]));
 
@@ -16,7 +16,16 @@ async function run({ files, namePattern, bail, workers, target }: SpecRun): Prom
   process.env.KAFKA_DOUBLE_TARGET = isLaunched ? target : '';
   // Each of Confluent's consumers keeps a pool thread busy, and specs run many at once.
   process.env.UV_THREADPOOL_SIZE ??= '32';
+  let failures = 0;
+  let cancel = () => {};
   const reporter = {
+    onInit(vitest: Vitest) {
+      cancel = () => void vitest.cancelCurrentRun('test-failure');
+    },
+    // Vitest's own `bail` would also count a spec that failed because it does not apply.
+    onTestCaseResult(test: Test) {
+      if (verdictOn(test).outcome === 'failed' && ++failures === bail) cancel();
+    },
     onTestModuleEnd: (module: Module) => tell({ file: fileOf(module), specs: specsOf(module) }),
     onTestRunEnd: (...all: Parameters<typeof resultsOf>) => tell({ results: resultsOf(...all) }),
   };
@@ -35,7 +44,6 @@ async function run({ files, namePattern, bail, workers, target }: SpecRun): Prom
     // Under NODE_ENV=test kafkajs retries far more than it does for its users.
     env: { NODE_ENV: 'production', KAFKAJS_NO_PARTITIONER_WARNING: '1' },
     ...(namePattern && { testNamePattern: namePattern }),
-    ...(bail && { bail }),
     maxWorkers: workers,
     maxConcurrency: 8,
     testTimeout: 240_000,

@@ -10,7 +10,7 @@ interface Failure {
 interface Suite {
   errors(): readonly Failure[];
 }
-interface Test {
+export interface Test {
   readonly fullName: string;
   meta(): object;
   result(): { readonly state: string; readonly errors?: readonly Failure[] | undefined };
@@ -24,7 +24,7 @@ function messageOf({ message, diff }: Failure): string {
   return [message, diff && stripVTControlCharacters(diff)].filter(Boolean).join('\n\n');
 }
 
-function verdictOn(test: Test): Pick<SpecResult, 'outcome' | 'detail'> {
+export function verdictOn(test: Test): Pick<SpecResult, 'outcome' | 'detail'> {
   const { notApplicable } = test.meta() as { notApplicable?: string };
   const { state, errors = [] } = test.result();
   if (notApplicable) return { outcome: 'notApplicable', detail: notApplicable };

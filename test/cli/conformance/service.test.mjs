@@ -65,7 +65,9 @@ test('a service with one broker, whose id is 0, passes what applies to it', asyn
 test('a difference gives 1, and only a listed spec gets a second try', async () => {
   const kafka = await service();
   kafka.onRequest('CreateAcls').fail('UNKNOWN_SERVER_ERROR');
-  kafka.onRequest('Metadata', { topic: /^[a-e]-kd/, times: 1 }).disconnect();
+  kafka
+    .onRequest('Metadata', { clientId: 'raw', where: ({ topics }) => topics?.[0]?.name.startsWith('fresh-') })
+    .disconnect();
   const words = ['acls-disabled', 'topics/metadata', '-t', 'without an authorizer|takes a moment'];
 
   const { status, stdout, report } = await conformance([kafka.brokers[0], ...words]);
