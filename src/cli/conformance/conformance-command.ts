@@ -1,3 +1,5 @@
+// All of it, or the build would split what the package's entry loads into more files, which load more slowly.
+import './for-specs.js';
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
