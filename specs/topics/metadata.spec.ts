@@ -67,6 +67,32 @@ describe.concurrent('Metadata', () => {
     expect(await ask(name('unwanted'), false)).toMatchObject({ error: 'UNKNOWN_TOPIC_OR_PARTITION' });
   });
 
+  test('takes a moment to show a topic that it has created', async ({ raw, name }) => {
+    const connection = await raw.connect();
+    const isShown = async (topic, allowAutoTopicCreation) => {
+      const { topics } = await connection.call('Metadata', { topics: [{ name: topic }], allowAutoTopicCreation });
+      return topics[0].errorCode === Errors.NONE;
+    };
+
+    // The requests are sent together, and a busy machine can still miss the moment between them, but not every time.
+    let [attempts, wasShownAtOnce] = [0, true];
+    while (wasShownAtOnce && attempts < 30) {
+      const topic = name(`fresh-${++attempts}`);
+      [, wasShownAtOnce] = await Promise.all([isShown(topic, true), isShown(topic, false)]);
+      await raw.retry(() => isShown(topic, false));
+    }
+    expect(wasShownAtOnce).toBe(false);
+  });
+
+  test('takes the name of a topic that it creates at once', async ({ raw, name }) => {
+    const connection = await raw.connect();
+    await connection.call('Metadata', { topics: [{ name: name('first') }], allowAutoTopicCreation: true });
+
+    const topics = [{ name: name('first'), numPartitions: 3, replicationFactor: -1 }];
+    const answer = await connection.call('CreateTopics', { topics, timeoutMs: 30_000 });
+    expect(named(answer.topics[0])).toMatchObject({ error: 'TOPIC_ALREADY_EXISTS' });
+  });
+
   test.for(clients)("lets $library's first send to an unknown topic succeed", async (client, { kafka, name }) => {
     const topic = kafka.topic(name('unknown'));
     await kafka
