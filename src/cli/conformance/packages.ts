@@ -14,14 +14,13 @@ function isInstalled(name: string): boolean {
   }
 }
 
-/** They are optional peers, so that those who never run the command do not install them. */
+/** They are no dependencies, so that those who never run the command do not install them. */
 export function checkPackages({ needsEverySpec }: { needsEverySpec: boolean }): void {
   const needed = needsEverySpec ? [...ALWAYS, ...FOR_EVERY_SPEC] : ALWAYS;
   const missing = needed.filter((name) => !isInstalled(name));
   if (missing.length === 0) return;
-  const once = ['kafka-double', ...needed].map((name) => `-p ${name}`).join(' ');
   throw new UsageError(
     `The specs${needsEverySpec ? ' on a launched Kafka' : ''} need packages that are not installed. Run:\n\n` +
-      `  npm install --save-dev ${missing.join(' ')}\n\nOr, outside a project: npx ${once} kafka-double conformance …`,
+      `  npm install --save-dev ${missing.join(' ')}`,
   );
 }
