@@ -1,4 +1,4 @@
-// Measures the double beside real Kafka and kfake. docs/speed.md has the method.
+// Measures the double beside real Kafka and kfake. docs/fidelity/speed.md has the method.
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { buildKfake } from './contenders/build-kfake.mjs';

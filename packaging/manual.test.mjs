@@ -6,8 +6,8 @@ import { Project } from './support/project.mjs';
 import { assemble, LOG, runnerOf, samplesOf } from './support/samples.mjs';
 
 const ONLY_COMPILED = {
-  'docs/connect-and-streams.md#connect': 'It needs Java, so specs/connect/manual.real.test.ts runs it.',
-  'docs/connect-and-streams.md#streams': 'It needs Java, so specs/connect/manual.real.test.ts runs it.',
+  'docs/guides/connect-and-streams.md#connect': 'It needs Java, so specs/connect/manual.real.test.ts runs it.',
+  'docs/guides/connect-and-streams.md#streams': 'It needs Java, so specs/connect/manual.real.test.ts runs it.',
 };
 
 const directory = join(import.meta.dirname, 'samples');
@@ -100,7 +100,7 @@ describe('run', () => {
   test('the bug that the guide plants is reported as it says', () => {
     const { assertionResults } = reportOf(`planted/${GUIDE}billing.test.ts`);
     expect(assertionResults.slice(0, 3).map(({ status }) => status)).toEqual(['passed', 'failed', 'failed']);
-    const shown = readPage('docs/testing-an-app.md').blocks.find(({ language }) => language === 'text');
+    const shown = readPage('docs/start/testing-an-app.md').blocks.find(({ language }) => language === 'text');
     for (const part of shown.code.split('…')) expect(assertionResults[2].failureMessages[0]).toContain(part.trim());
   });
 

@@ -26,11 +26,11 @@ test("the manual's index lists every page", () => {
 
 test('a missing file or anchor is found, in a table too, and code is no link', () => {
   const page = parsePage(`
-[fine](time.md#waits) [wrong](time.md#wait) [own](#verbs) [not own](#waits) \`[code](nowhere.md)\`
+[fine](time.md#waits) [wrong](time.md#wait) [own](#rules) [not own](#waits) \`[code](nowhere.md)\`
 
 | Page |
 |---|
 | [gone](gone.md) |
 `);
-  expect(broken(page, 'docs/faults.md')).toEqual(['time.md#wait', '#waits', 'gone.md']);
+  expect(broken(page, 'docs/concepts/calls.md')).toEqual(['time.md#wait', '#waits', 'gone.md']);
 });

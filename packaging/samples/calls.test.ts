@@ -33,7 +33,7 @@ test('is charged again after each fault', async ({ kafka, onTestFinished }) => {
   onTestFinished(() => void server.close());
   const PAY_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   await kafka.topic('orders').append({ key: 'a', value: '5' });
-  // SAMPLE docs/calls.md#rules
-  // SAMPLE docs/servers.md#postgresql-and-redis-for-a-test
+  // SAMPLE docs/concepts/calls.md#rules
+  // SAMPLE docs/reference/servers.md#postgresql-and-redis-for-a-test
   expect(charges).toBe(4);
 });

@@ -17,7 +17,7 @@ test('a consumer that gives up exits with an error', async ({ kafka }) => {
     const consumer = connect(brokers).consumer({ groupId: 'billing' });
     await consumer.subscribe({ topics: ['orders'] });
     await consumer.run({ eachMessage: async () => {} });
-    // SAMPLE docs/bugs.md#consumer-stopped
+    // SAMPLE docs/concepts/bugs.md#consumer-stopped
   });
   await billing.result();
   kafka.onRequest('Fetch').fail('TOPIC_AUTHORIZATION_FAILED');
@@ -25,7 +25,7 @@ test('a consumer that gives up exits with an error', async ({ kafka }) => {
 });
 
 test('is exhaustive', async () => {
-  // SAMPLE docs/exploring.md#the-report
+  // SAMPLE docs/concepts/exploring.md#the-report
 });
 
 // With no Java here, the token goes to the double. examples/replays.real.test.mjs replays on real Kafka.
@@ -36,6 +36,6 @@ test('the token strikes', async () => {
   const explore = async (body: typeof scenario, given: ExploreOptions) => {
     report = await onTheDouble(body, given);
   };
-  // SAMPLE docs/replaying.md#on-real-kafka
+  // SAMPLE docs/reference/replaying.md#on-real-kafka
   expect(report).toMatchObject({ runs: 1, failures: [] });
 });

@@ -1,4 +1,4 @@
 import { expect, test } from 'vitest';
 import { startBilling } from './support/billing.js';
 
-// SAMPLE docs/exploring.md#exploring
+// SAMPLE docs/concepts/exploring.md#exploring

@@ -8,7 +8,7 @@ test('crashes the producer, and holds the commit of its successor', async ({ kaf
   await kafka.topic('orders').append({ key: 'a', value: '5' });
   const billing = kafka.run(({ brokers }) => startBilling(brokers));
   const restarted = billing.exited().then(() => billing.restart());
-  // SAMPLE docs/faults.md#faults
+  // SAMPLE docs/reference/faults.md#faults
   await restarted;
   await expect(kafka.topic('invoices')).toHaveRecords([{ key: 'a' }, { key: 'a' }]);
   await expect(kafka.group('billing')).toHaveNoLag();

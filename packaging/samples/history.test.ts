@@ -7,7 +7,7 @@ const test = kafkaTest({ topics });
 
 test('writes a page', async ({ kafka }) => {
   await kafka.topic('orders').append({ value: 'marmalade' });
-  // SAMPLE docs/history.md#the-html-timeline
+  // SAMPLE docs/reference/history.md#the-html-timeline
   expect(readFileSync('timeline.html', 'utf8')).toMatch(/^<!doctype html>.*orders/s);
 });
 
@@ -20,6 +20,6 @@ test('ignores a seek forwards', async ({ kafka }) => {
   await kafka.group('billing').ready();
   await kafka.topic('orders').append({ key: 'read', value: '7' });
   await expect(kafka.group('billing')).toHaveNoLag();
-  // SAMPLE docs/history.md#anomalies
+  // SAMPLE docs/reference/history.md#anomalies
   await expect(expect(kafka).toHaveNoAnomalies()).rejects.toThrow('commit-past-unread');
 });

@@ -7,7 +7,7 @@ const test = kafkaTest({ topics: { ...topics, 'dead-letters': {} } });
 test('they hold', async ({ kafka }) => {
   await kafka.topic('orders').append({ key: 'a', value: { due: 5 } });
   kafka.run(({ brokers }) => startBilling(brokers));
-  // SAMPLE docs/matchers.md#matchers
+  // SAMPLE docs/reference/matchers.md#matchers
 });
 
 test('they hold for each kind of sink', async ({ kafka }) => {
@@ -15,5 +15,5 @@ test('they hold for each kind of sink', async ({ kafka }) => {
   const db = { query: async (sql: string) => (await invoices.records()).map(({ key }) => ({ id: key })) };
   await orders.append({ key: 'a', value: { due: 5 } });
   kafka.run(({ brokers }) => startBilling(brokers));
-  // SAMPLE docs/matchers.md#sources-sinks-and-identities
+  // SAMPLE docs/reference/matchers.md#sources-sinks-and-identities
 });

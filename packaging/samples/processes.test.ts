@@ -6,7 +6,7 @@ import { startBilling, topics } from './support/billing.js';
 const test = kafkaTest({ topics });
 
 test('a crash before the commit bills twice', async ({ kafka }) => {
-  // SAMPLE docs/processes.md#processes
+  // SAMPLE docs/concepts/processes.md#processes
   await expect(kafka.topic('invoices')).toHaveRecords([{ key: 'a' }, { key: 'a' }]);
 });
 
@@ -14,7 +14,7 @@ test('a crash point lies between two steps', async ({ kafka }) => {
   const [order, chargeCard, markAsPaid] = ['a', vi.fn(), vi.fn()];
   const crash = kafka.onPoint('charged').crash();
   kafka.run(async () => {
-    // SAMPLE docs/processes.md#crash-points
+    // SAMPLE docs/concepts/processes.md#crash-points
   });
   await crash.reached();
   await kafka.settle();
@@ -26,5 +26,5 @@ test("the app's server answers", async ({ kafka }) => {
   const shop = kafka.run(
     () => void createServer((_, response) => response.writeHead(202).end()).listen(0, '127.0.0.1'),
   );
-  // SAMPLE docs/processes.md#an-apps-own-server
+  // SAMPLE docs/concepts/processes.md#an-apps-own-server
 });

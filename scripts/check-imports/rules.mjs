@@ -1,4 +1,4 @@
-// The rules that dependency-cruiser checks. docs/architecture.md gives the reasons.
+// The rules that dependency-cruiser checks. docs/contributing/architecture.md gives the reasons.
 
 /** From the top down. A file may import from its own layer and from those after it. */
 const LAYERS = [

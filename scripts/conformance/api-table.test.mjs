@@ -5,7 +5,7 @@ import { repository } from '../markdown.mjs';
 import { ranges, rowsOf, withTable } from './api-table.mjs';
 import { SERVED_APIS } from './served-apis.ts';
 
-const manual = readFileSync(join(repository, 'docs/conformance.md'), 'utf8');
+const manual = readFileSync(join(repository, 'docs/fidelity/conformance.md'), 'utf8');
 
 test('the manual has every API and version that a broker serves; if not, npm run generate:api-table', () => {
   const served = SERVED_APIS.map(({ key, api, versions }) => [String(key), api, ranges(versions)]);

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { repository } from '../markdown.mjs';
 import { FAULTS, pathOf, plant, specFileOf } from './faults.mjs';
 
-const manual = readFileSync(join(repository, 'docs/conformance.md'), 'utf8');
+const manual = readFileSync(join(repository, 'docs/fidelity/conformance.md'), 'utf8');
 
 test.for(FAULTS)('still applies, and is in the manual with its spec: $name', (fault) => {
   expect(plant(fault)).not.toBe(readFileSync(pathOf(fault), 'utf8'));

@@ -7,7 +7,7 @@ import { fileConnectors } from '../support/connect-worker.js';
 import { classpathWith } from '../support/java-command.js';
 
 // The samples of the manual's page are tests themselves, and run here as they are printed.
-const page = await readFile(new URL('../../docs/connect-and-streams.md', import.meta.url), 'utf8');
+const page = await readFile(new URL('../../docs/guides/connect-and-streams.md', import.meta.url), 'utf8');
 const revenue = fileURLToPath(new URL('../java/Revenue.java', import.meta.url));
 vi.stubEnv('CLASSPATH', [await classpathWith(revenue), await fileConnectors()].join(delimiter));
 vi.stubEnv('JDK_JAVA_OPTIONS', '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC');

@@ -118,5 +118,7 @@ describe('the command', () => {
 });
 
 test.for(EXPLAINED)('the manual explains: $name', ({ name }) => {
-  expect(readFileSync(new URL('../../docs/differential.md', import.meta.url), 'utf8')).toContain(`| ${name} |`);
+  expect(readFileSync(new URL('../../docs/contributing/differential.md', import.meta.url), 'utf8')).toContain(
+    `| ${name} |`,
+  );
 });

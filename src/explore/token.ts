@@ -42,7 +42,7 @@ function escapeName(name: string): string {
   return encodeURIComponent(name).replace(/[!'()*~]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
-/** docs/replaying.md has the format. */
+/** docs/reference/replaying.md has the format. */
 export function formatToken({ exploration, idSeed = '', seed, now, schedule, exemptions }: Replay): string {
   const faults = schedule.map(
     ({ kind, process, isGroup, phase, name, content, occurrence, error, variant = error }) => {

@@ -10,9 +10,9 @@ test.for([['--help'], ['-h'], ['help'], ['serve', '--help']])('%s shows the usag
 });
 
 test.for([
-  ['serve', 'docs/serve.md'],
-  ['explore', 'docs/explore-command.md'],
-  ['conformance', 'docs/conformance.md'],
+  ['serve', 'docs/reference/serve.md'],
+  ['explore', 'docs/reference/explore-command.md'],
+  ['conformance', 'docs/fidelity/conformance.md'],
 ])('the manual has every flag of %s', ([command, page]) => {
   const manual = readFileSync(page, 'utf8');
   expect(Object.keys(COMMANDS[command].flags).filter((name) => !new RegExp(`\`--${name}[ \`]`).test(manual))).toEqual(

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startBilling } from './billing.js';
 
 test('serves clients outside any process', async () => {
-  // SAMPLE docs/migrating.md#from-testcontainers
+  // SAMPLE docs/guides/migrating.md#from-testcontainers
   await kafka.createTopic('invoices');
   await kafka.topic('orders').append({ key: 'a', value: '5' });
   onTestFinished(await startBilling(brokers));

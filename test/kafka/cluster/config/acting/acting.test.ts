@@ -26,7 +26,7 @@ test('every setting that is said to act exists, and is read', () => {
   expect(ACTING_TOPIC_KEYS.filter((key) => !topicSettings.has(key) || !keysRead.has(key))).toEqual([]);
 });
 
-const page = readFileSync(join(root, '../docs/configuration.md'), 'utf8');
+const page = readFileSync(join(root, '../docs/reference/configuration.md'), 'utf8');
 
 function keysUnder(heading) {
   const rows = page.split(`### ${heading}\n`)[1].split('\n#')[0].match(/^\|.*/gm);
