@@ -5,7 +5,7 @@ import { repository } from '../markdown.mjs';
 import { ranges, rowsOf, withTable } from './api-table.mjs';
 import { SERVED_APIS } from './served-apis.ts';
 
-const manual = readFileSync(join(repository, 'docs/fidelity/conformance.md'), 'utf8');
+const manual = readFileSync(join(repository, 'docs/contributing/coverage.md'), 'utf8');
 
 test('the manual has every API and version that a broker serves; if not, npm run generate:api-table', () => {
   const served = SERVED_APIS.map(({ key, api, versions }) => [String(key), api, ranges(versions)]);
@@ -29,7 +29,7 @@ test('a row names the files that send the most versions, and the versions that n
       'Fetch',
       '4–9',
       '5–7, 9',
-      '[d](../specs/d.spec.ts), [c](../specs/c.spec.ts), [a](../specs/a.spec.ts) and 1 more',
+      '[d](../../specs/d.spec.ts), [c](../../specs/c.spec.ts), [a](../../specs/a.spec.ts) and 1 more',
     ],
     ['2', 'ListOffsets', '1', '1', ''],
   ]);
