@@ -11,9 +11,11 @@ export type BytePattern = readonly (number | null)[];
 /** One for each value of the first run, those with the most to compare first. */
 export function learnPatterns([first = [], ...others]: readonly (readonly Buffer[])[]): BytePattern[] {
   const patterns = first.map((bytes, index) => {
-    const shared = others.map((run) => sharedWithCounterpart(bytes, index, run));
+    const counterparts = others.map((run) => counterpartOf(bytes, index, run));
+    const shared = counterparts.map((other) => (other ? sharedWith(bytes, other) : []));
+    const aligned = counterparts.filter((other): other is Buffer => other?.length === bytes.length);
     const varies = [...bytes].map((_, at) => shared.some((one) => !one[at]));
-    for (const [start, end] of stampsIn(bytes, varies)) varies.fill(true, start, end);
+    for (const [start, end] of stampsIn(bytes, varies, aligned)) varies.fill(true, start, end);
     return [...bytes].map((byte, at) => (varies[at] ? null : byte));
   });
   return patterns.sort((a, b) => comparedBytes(b) - comparedBytes(a));
@@ -44,11 +46,13 @@ export function fits(bytes: Buffer, pattern: BytePattern): boolean {
   });
 }
 
-function sharedWithCounterpart(bytes: Buffer, index: number, run: readonly Buffer[]): boolean[] {
+function counterpartOf(bytes: Buffer, index: number, run: readonly Buffer[]): Buffer | undefined {
   const from = Math.max(0, Math.min(index, run.length - 1) - REACH);
-  const candidates = run.slice(from, index + REACH + 1).map((other) => sharedWith(bytes, other));
-  const scores = candidates.map((one, at) => one.filter(Boolean).length + (from + at === index ? LEAD : 0));
-  return candidates[scores.indexOf(Math.max(...scores))] ?? [];
+  const candidates = run.slice(from, index + REACH + 1);
+  const scores = candidates.map(
+    (other, at) => sharedWith(bytes, other).filter(Boolean).length + (from + at === index ? LEAD : 0),
+  );
+  return candidates[scores.indexOf(Math.max(...scores))];
 }
 
 /** Of two lengths, the bytes before some point are counted from the start and the rest from the end. */

@@ -8,9 +8,10 @@ type Stretch = readonly [start: number, end: number];
 
 /**
  * The ids and times in a binary value of which some byte `varies`. Their other bytes agree by chance, or because the runs
- * were close in time, and will differ in a later run.
+ * were close in time, and will differ in a later run. Random bytes read as a time now and then, so one counts only where
+ * the value's `counterparts` in other runs have one too.
  */
-export function stampsIn(bytes: Buffer, varies: readonly boolean[]): Stretch[] {
+export function stampsIn(bytes: Buffer, varies: readonly boolean[], counterparts: readonly Buffer[]): Stretch[] {
   const text = bytes.toString('latin1');
   const found = (pattern: RegExp) =>
     [...text.matchAll(pattern)].map(({ index, 0: { length } }): Stretch => [index, index + length]);
@@ -20,15 +21,18 @@ export function stampsIn(bytes: Buffer, varies: readonly boolean[]): Stretch[] {
   );
   const numbers = [...bytes.keys()].flatMap((start): Stretch[] => {
     const isUuid = Number(bytes[start + 6]) >> 4 === 4 && varies.slice(start, start + 16).filter(Boolean).length === 15;
-    const times = numbersAt(bytes, start).filter(([number]) => isRecent(number));
-    return [...(isUuid && !varies[start + 6] ? [16] : []), ...times.map(([, size]) => size)].map((size) => [
-      start,
-      start + size,
-    ]);
+    const times = sizesOfTimesAt(bytes, start).filter((size) =>
+      counterparts.every((other) => sizesOfTimesAt(other, start).includes(size)),
+    );
+    return [...(isUuid && !varies[start + 6] ? [16] : []), ...times].map((size) => [start, start + size]);
   });
   return [...found(UUID_OR_DATE), ...words, ...numbers].filter(
     ([start, end]) => start >= 0 && start < end && varies.slice(start, end).includes(true),
   );
+}
+
+function sizesOfTimesAt(bytes: Buffer, start: number): number[] {
+  return numbersAt(bytes, start).flatMap(([number, size]) => (isRecent(number) ? [size] : []));
 }
 
 function isRecent(time: number): boolean {

@@ -19,7 +19,7 @@ onLinux("Python's clients reach every hosted service as they are", async () => {
   const certifi = join(project({ 'certifi/cacert.pem': foreignCertificate().cert }), 'certifi', 'cacert.pem');
   const args = [join(__dirname, 'support', 'hosted.py'), JSON.stringify(Object.values(SERVICES)), certifi];
   await kafka.spawn(python, args).result(WAIT);
-  expect(await valuesIn(kafka)).toHaveLength(4 * 3 + 2);
+  expect(await valuesIn(kafka)).toHaveLength(4 * 3 + 3);
 });
 
 onLinux("Confluent's client for Node reaches Confluent Cloud as it is", async () => {

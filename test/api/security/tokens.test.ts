@@ -72,6 +72,13 @@ test('validate refuses tokens, and names their users', async () => {
   expect(await attempt('a')).toBe(REFUSED);
 });
 
+test('the timeline says why a token was refused', async () => {
+  const { kafka, attempt } = await start({ validate: (token) => token !== 'revoked' });
+  await attempt('revoked');
+  await attempt(signed({ exp: NOW - 1 }));
+  expect(kafka.timeline()).toMatch(/the token was refused by security.oauth.validate[\s\S]*the token has expired/);
+});
+
 test('a lifetime counts from the first use of each token', async () => {
   const { kafka, attempt } = await start({ lifetime: '15m' });
   expect([await attempt('a'), await attempt(signed())]).toEqual(['client 15', 'dave 10']);

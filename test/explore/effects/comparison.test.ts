@@ -107,6 +107,18 @@ describe('a value that is no JSON', () => {
     expect(compare(undisturbed, run(NOW + 2000, 14))).toHaveLength(1);
   });
 
+  test('bytes that read as a time in one run only are still compared', () => {
+    const seconds = Buffer.from(Uint32Array.of(NOW / 1000).buffer);
+    const run = (noise, amount = seconds[3]) => records(Buffer.of(255, ...noise, amount));
+    const undisturbed = [seconds.subarray(0, 3), seconds.map((byte) => ~byte).subarray(0, 3), [1, 2, 3]];
+    expect(
+      compare(
+        undisturbed.map((noise) => run(noise)),
+        run([4, 5, 6], 0),
+      ),
+    ).toHaveLength(1);
+  });
+
   test('a time is masked whole where the runs were close in time', () => {
     const run = (later) => records(FORMATS['bare Avro'](5, NOW + later));
     expect(compare([1, 2, 3].map(run), run(600_000))).toEqual([]);

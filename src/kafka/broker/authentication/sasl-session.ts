@@ -35,6 +35,7 @@ export class SaslSession {
   private mechanism: SaslMechanism | undefined;
   private authenticator: Authenticator | undefined;
   private expiry: Timer | undefined;
+  private rejection: string | undefined;
   private isExpired = false;
   private tooSoon: Timer | undefined;
 
@@ -131,6 +132,7 @@ export class SaslSession {
       return { failure: step.failure ?? `${general} ${this.mechanism}` };
     }
     const { identity, reply } = step;
+    this.rejection = step.rejection;
     if (identity && this.identity && identity.principal !== this.identity.principal) {
       return { failure: `The connection belongs to ${this.identity.principal}, and not to ${identity.principal}` };
     }
@@ -160,7 +162,7 @@ export class SaslSession {
 
   private fail(why: string, lastWords?: () => void): void {
     const delayMs = this.host.broker.config.get('connection.failed.authentication.delay.ms');
-    this.host.after(delayMs, () => this.host.refuse(`SASL failed: ${why}`, lastWords));
+    this.host.after(delayMs, () => this.host.refuse(`SASL failed: ${this.rejection ?? why}`, lastWords));
   }
 }
 

@@ -49,4 +49,5 @@ for service in services:
         producer.send("orders", b"kafka-python").get(20)
         producer.close()
         asyncio.run(with_aiokafka(service))
-with_librdkafka(services[0], **{"ssl.ca.location": sys.argv[2]})
+for authorities in [sys.argv[2], "/etc/ssl/certs"]:
+    with_librdkafka(services[0], **{"ssl.ca.location": authorities})

@@ -6,8 +6,13 @@ export interface Identity {
   readonly isDelegated?: boolean;
 }
 
-/** A failure without a message gets Kafka's general one, which does not say what was wrong. */
-export type Step = { readonly reply: string; readonly identity?: Identity } | { readonly failure: string | undefined };
+/**
+ * A failure without a message gets Kafka's general one, which does not say what was wrong. A `rejection` is the reason for a
+ * reply that refuses, which only the history is told.
+ */
+export type Step =
+  | { readonly reply: string; readonly identity?: Identity; readonly rejection?: string }
+  | { readonly failure: string | undefined };
 
 /** The server's side of one SASL mechanism: it takes the client's messages in turn. */
 export type Authenticator = (message: string) => Step;

@@ -3,6 +3,7 @@ import { DEFAULT_USER, type TokenPolicy } from '../listeners.js';
 
 const JWT = /^([-\w]+={0,2})\.([-\w]+={0,2})(?:\.([^.]*))?$/;
 const AMAZON_DATE = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z$/;
+const EXPIRED = 'has expired';
 
 type Claims = Record<string, unknown>;
 
@@ -17,27 +18,23 @@ export interface Grant {
   readonly validForMs: number;
 }
 
-/** Undefined for a token that is refused. No signature is verified, since the issuer's keys are not here. */
-export function validateToken(
-  token: string,
-  now: number,
-  config: BrokerConfig,
-  policy: TokenPolicy,
-): Grant | undefined {
+/** Gives the reason for a token that is refused. No signature is verified, since the issuer's keys are not here. */
+export function validateToken(token: string, now: number, config: BrokerConfig, policy: TokenPolicy): Grant | string {
   const [, header = '', payload = '', signature] = JWT.exec(token) ?? [];
   const { alg } = readJson(header);
   const claims = alg === undefined ? undefined : readJson(payload);
   let reading: Reading | undefined;
   if (claims && alg === 'none') reading = signature === '' ? readUnsigned(claims, now) : undefined;
-  else if (policy.isUnsignedOnly) return undefined;
+  else if (policy.isUnsignedOnly) return 'is not an unsigned JWT';
   else if (claims) reading = signature ? readSigned(claims, now, config) : undefined;
   else reading = { user: DEFAULT_USER, expiresAt: presignedUrlExpiry(token) };
-  if (!reading || now >= reading.expiresAt) return undefined;
+  if (!reading) return 'lacks a claim or a signature, is not yet valid, or has another issuer or audience';
+  if (now >= reading.expiresAt) return EXPIRED;
 
   const verdict = policy.judge ? policy.judge(token, claims, now) : {};
-  if (!verdict) return undefined;
+  if (!verdict) return 'was refused by security.oauth.validate';
   const validForMs = Math.ceil(Math.min(reading.expiresAt, verdict.expiresAt ?? Infinity) - now);
-  return validForMs > 0 ? { user: verdict.user ?? reading.user, validForMs } : undefined;
+  return validForMs > 0 ? { user: verdict.user ?? reading.user, validForMs } : EXPIRED;
 }
 
 /** As Kafka's default validator. */

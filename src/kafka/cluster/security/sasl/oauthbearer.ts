@@ -9,7 +9,7 @@ const BEARER = /^auth=bearer +([-\w~+/.]+=*)$/i;
 const INVALID_TOKEN = '{"status":"invalid_token"}';
 
 /** RFC 7628. */
-export function oauthBearerAuthenticator(validate: (token: string) => Grant | undefined): Authenticator {
+export function oauthBearerAuthenticator(validate: (token: string) => Grant | string): Authenticator {
   let wasRejected = false;
   return (message) => {
     // A rejection is a challenge, and becomes a failure only when the client acknowledges it.
@@ -18,8 +18,8 @@ export function oauthBearerAuthenticator(validate: (token: string) => Grant | un
     const token = BEARER.exec(pairs.split(SEPARATOR).findLast((pair) => pair.startsWith('auth=')) ?? '')?.[1];
     if (token === undefined) return INVALID_CREDENTIALS;
     const grant = validate(token);
-    wasRejected = !grant;
-    if (!grant) return { reply: INVALID_TOKEN };
+    wasRejected = typeof grant === 'string';
+    if (typeof grant === 'string') return { reply: INVALID_TOKEN, rejection: `the token ${grant}` };
     if (authorizationId && authorizationId !== grant.user) return OTHER_AUTHORIZATION_ID;
     return { reply: '', identity: { principal: `User:${grant.user}`, validForMs: grant.validForMs } };
   };
