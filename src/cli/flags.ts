@@ -45,9 +45,14 @@ export const EXPLORE_FLAGS = {
     repeats: true,
     help: 'May hold {brokers}, {postgres}, {redis} or {registry}. May be repeated.',
   },
-  postgres: { help: 'Provides a PostgreSQL, in DATABASE_URL and the PG… variables.' },
+  address: {
+    value: 'HOST:PORT[=SERVER]',
+    repeats: true,
+    help: 'Leads there to Kafka, or to postgres or redis. May be repeated.',
+  },
+  postgres: { help: 'Provides a PostgreSQL, on port 5432 and in DATABASE_URL.' },
   schema: { value: 'FILE', help: 'SQL that sets that up. It implies --postgres.' },
-  redis: { help: 'Provides a Redis, in REDIS_URL.' },
+  redis: { help: 'Provides a Redis, on port 6379 and in REDIS_URL.' },
   registry: { help: 'Provides a Schema Registry, in SCHEMA_REGISTRY_URL.' },
   http: {
     value: 'HOST[/PATH][=ANSWER]',

@@ -12,6 +12,7 @@ import { REPLAYED } from './findings/exploration-error.js';
 import { Findings } from './findings/findings.js';
 import { reportPage } from './findings/report-page.js';
 import { readOptions, type Settings } from './options.js';
+import { withPrerequisites } from './prerequisites.js';
 import { progressPrinter } from './progress.js';
 import { canAddFollowers, type Run, runOnce } from './run.js';
 import { type Runner, Search } from './search.js';
@@ -75,10 +76,11 @@ export async function runExploration(
   const cluster: KafkaOptions = { ...settings.cluster, seed, ...(now === undefined ? {} : { now }) };
 
   const cancellation = new Cancellation(signal);
-  const runner: Runner & { close?(): void } =
+  const pool: Runner & { close?(): void } =
     typeof source === 'function'
       ? { window: 1, run: (request) => runOnce(source, cluster, request, cancellation) }
       : new WorkerPool(source, cluster, workers, cancellation.ended);
+  const runner = typeof source !== 'function' && source.learnsPrerequisites ? withPrerequisites(pool) : pool;
   const hasFollowers = blueprint.brokerIds.length > 1 || canAddFollowers(cluster);
   try {
     const lesson = settings.expectation && (await learnEffects(runner, settings.expectation));
@@ -87,7 +89,7 @@ export async function runExploration(
     return conclude(id, result, lesson);
   } finally {
     cancellation.finish();
-    runner.close?.();
+    pool.close?.();
   }
 }
 

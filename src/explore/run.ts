@@ -14,6 +14,7 @@ import { awaitRecovery, type Recovery, stalledError } from './faults/recovery.js
 import { CrashLoopError } from './faults/supervisor.js';
 import type { Evidence } from './findings/trace.js';
 import type { SeenPoint } from './points/step.js';
+import { type Prerequisites, PrerequisiteWatcher } from './prerequisites.js';
 import type { Schedule } from './schedule.js';
 import { type Exemption, freshIdSeed } from './token.js';
 import type { Scenario } from './types.js';
@@ -35,6 +36,8 @@ export interface RunRequest {
   readonly hasCallSites?: boolean;
   readonly hasInputPoints?: boolean;
   readonly oracle?: OracleRequest;
+  readonly prerequisites?: Prerequisites | undefined;
+  readonly findsPrerequisites?: boolean;
 }
 
 export interface RunFailure {
@@ -69,6 +72,8 @@ export interface Run {
   readonly endpoints: readonly string[];
   /** Set where it passed, and its effects are being learnt. */
   readonly observation: Observation | undefined;
+  /** Set where it was asked to find them. */
+  readonly lacking?: Prerequisites | undefined;
 }
 
 /** What ends a run early, and is told which cluster is running. */
@@ -92,8 +97,10 @@ export async function runOnce(
   signal.throwIfAborted();
   const addsFollowers = schedule.some(({ variant }) => variant === 'lagging') && canAddFollowers(options);
   const grown = addsFollowers ? { brokers: 3, config: { ...THREE_REPLICAS, ...options.config } } : {};
+  const needed = request.prerequisites?.topics.map((name) => [name, {}]);
+  const topics = needed && { topics: { ...options.topics, ...Object.fromEntries(needed) } };
   const cluster = await startCluster(
-    { ...varied(options, request.oracle?.variation), ...grown },
+    { ...varied(options, request.oracle?.variation), ...grown, ...topics },
     { allowsUnusedRules: schedule.length > 0, idSeed },
   );
   context.cluster = cluster;
@@ -131,6 +138,7 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
   control.intercept(injector);
   const isSlow = () => !runtime.isTimeSimulated || injector.trace.hasSeenRealTime || runtime.holds.keepsRealSpeed();
   const oracle = request.oracle && new Oracle(kafka, control, request.oracle, isSlow);
+  const watcher = request.findsPrerequisites ? new PrerequisiteWatcher(runtime) : undefined;
   const abort = () => {
     injector.stop();
     control.effects.fail(signal.reason);
@@ -148,6 +156,8 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
   let observation: Observation | undefined;
   try {
     signal.throwIfAborted();
+    for (const { group, topic } of request.prerequisites?.offsets ?? [])
+      await kafka.group(group).setOffsets({ [topic]: 'earliest' });
     await scenario(kafka);
     if (oracle) await control.awaitQuiescence();
     injector.stopInjecting();
@@ -158,8 +168,9 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
     stopped.push(...stalls.map(({ process, group }) => ({ process, group })));
     const seen = await oracle?.conclude();
     injector.stop();
+    const output = seen?.hasWritten === false ? cluster.describeOutput() : undefined;
     await kafka.stop();
-    observation = seen;
+    observation = seen && { ...seen, output };
   } catch (error) {
     injector.stop();
     addOutput(error, cluster.describeOutput());
@@ -188,6 +199,7 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
   const isRead = ({ step }: SeenPoint) => step.type !== 'input' || runtime.readers.isRead(step.name);
   return {
     ...{ failure, observation, stopped, chance, missed: injector.missed, unexplored: injector.trace.unexplored },
+    lacking: watcher?.lacking,
     isAllSeen: runtime.isTimeSimulated && !injector.trace.hasSeenRealTime && !injector.trace.hasSeenUnknownPorts,
     points: request.keepsPoints ? injector.points.filter(isRead) : [],
     evidence: failure || schedule.length === 0 ? evidence : { ...evidence, effects: [] },

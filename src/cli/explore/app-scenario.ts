@@ -5,6 +5,7 @@ import type { WorkerScenario } from '../../explore/workers/messages.js';
 import type { KeyedCertificate } from '../../intercept/net/tls/authority.js';
 import { firewall } from '../../sim/net/firewall.js';
 import { type CannedAnswer, cannedFirewall } from './canned-answers.js';
+import { type KnownAddress, ServerRoutes } from './server-routes.js';
 
 export const PLACEHOLDER = /\{(brokers|postgres|redis|registry)\}/g;
 
@@ -20,16 +21,18 @@ export interface AppSetup {
   readonly postgres: { readonly schema?: string } | undefined;
   readonly hasRedis: boolean;
   readonly hasRegistry: boolean;
+  readonly addresses: readonly KnownAddress[];
   readonly answers: readonly CannedAnswer[];
   readonly certificate: KeyedCertificate | undefined;
 }
 
 export async function prepare(app: AppSetup): Promise<WorkerScenario> {
   let isLearning = true;
-  firewall.rule = await cannedFirewall(app.answers, app.certificate, () => isLearning);
+  const routes = new ServerRoutes(app.addresses);
+  firewall.rule = routes.before(await cannedFirewall(app.answers, app.certificate, () => isLearning));
   return async (kafka, { schedule }) => {
     isLearning = schedule.length === 0;
-    const { urls, env } = await provide(kafka, app);
+    const { urls, env } = await provide(kafka, app, routes);
     const fill = (text: string) => text.replace(PLACEHOLDER, (_, name) => String(urls[name]));
     for (const [key, value] of Object.entries(app.env)) env[key] = fill(value);
     for (const { topic, records } of app.inputs) await kafka.topic(topic).append(records);
@@ -42,11 +45,14 @@ export async function prepare(app: AppSetup): Promise<WorkerScenario> {
   };
 }
 
-async function provide(kafka: Kafka, { postgres, hasRedis, hasRegistry }: AppSetup) {
+async function provide(kafka: Kafka, { postgres, hasRedis, hasRegistry }: AppSetup, routes: ServerRoutes) {
   const urls: Record<string, string> = { brokers: kafka.brokers.join(',') };
   const env: Record<string, string> = {};
   if (postgres) {
-    const { href, hostname, port, username, password, pathname } = new URL((await kafka.postgres(postgres)).url);
+    const database = await kafka.postgres(postgres);
+    const users = await database.query<{ name: string }>('SELECT usename AS name FROM pg_user');
+    routes.provide('postgres', database.url, users.map(({ name }) => name));
+    const { href, hostname, port, username, password, pathname } = new URL(database.url);
     urls.postgres = href;
     Object.assign(env, { DATABASE_URL: href, PGHOST: hostname, PGPORT: port, PGDATABASE: pathname.slice(1) });
     Object.assign(env, { PGUSER: username, PGPASSWORD: password });
@@ -54,6 +60,7 @@ async function provide(kafka: Kafka, { postgres, hasRedis, hasRegistry }: AppSet
   if (hasRedis) {
     const { url } = await kafka.redis();
     const { hostname, port, password } = new URL(url);
+    routes.provide('redis', url);
     urls.redis = url;
     Object.assign(env, { REDIS_URL: url, REDIS_HOST: hostname, REDIS_PORT: port, REDIS_PASSWORD: password });
   }

@@ -6,6 +6,7 @@ import { type Address, formatAddress, isLoopback, LOOPBACK } from '../../base/ad
 import { KafkaDoubleError } from '../../base/errors.js';
 import type { KeyedCertificate } from '../../intercept/net/tls/authority.js';
 import type { FirewallRule } from '../../sim/net/firewall.js';
+import { flagFor } from './server-routes.js';
 
 /** What `--http` says. */
 export interface CannedAnswer {
@@ -48,7 +49,7 @@ export async function cannedFirewall(
     if (canned) return isTls ? canned.secure : canned.plain;
     if (isLoopback(host) || ['0.0.0.0', '::'].includes(host)) return undefined;
     const problem = `${process.name} would connect to ${formatAddress(address)}, which is not on this machine`;
-    const advice = `Give it answers with --http ${host}, or another address with --env.`;
+    const advice = flagFor({ ...address, host });
     if (isLearning()) process.failTest(new KafkaDoubleError(`${problem}. ${advice}`));
     else if (!named.has(host)) console.warn(`kafka-double: After a fault ${problem}, and is refused. ${advice}`);
     named.add(host);

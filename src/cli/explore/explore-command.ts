@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { formatAddress } from '../../base/address.js';
 import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
 import { type Conclusion, runExploration } from '../../explore/exploration.js';
 import type { ExploreOptions, FaultKind } from '../../explore/types.js';
@@ -35,11 +36,12 @@ export async function exploreCommand(line: CommandLine, terminal: Terminal): Pro
   }
 }
 
-function readOptions(line: CommandLine, { inputs }: AppSetup): ExploreOptions {
+function readOptions(line: CommandLine, { inputs, addresses }: AppSetup): ExploreOptions {
   const filter = (flag: 'only' | 'skip') => (line.has(flag) ? { operation: line.all(flag) } : undefined);
   const kinds = line.text('faults')?.split(',');
   return {
     topics: { ...Object.fromEntries(inputs.map(({ topic }) => [topic, {}])), ...readTopics(line) },
+    addresses: addresses.filter(({ server }) => server === 'kafka').map(formatAddress),
     brokers: line.integer('brokers', 1, MOST_BROKERS),
     config: line.pairs('config', 'num.partitions=3'),
     seed: line.integer('seed', 0),
@@ -66,7 +68,8 @@ async function exploreApp(app: AppSetup, execArgv: string[], options: ExploreOpt
     writeFileSync(authority, authorityCertificate());
     for (const name of TRUST_VARIABLES) env[name] = authority;
   }
-  const setup = { path: join(OWN_DIRECTORY, 'src', 'cli', 'explore', 'app-scenario.js'), data: app, execArgv, env };
+  const path = join(OWN_DIRECTORY, 'src', 'cli', 'explore', 'app-scenario.js');
+  const setup = { path, data: app, execArgv, env, learnsPrerequisites: true };
   const id = createHash('sha256').update(app.name).digest('hex').slice(0, 6);
   return runExploration(setup, id, options).finally(() => rmSync(directory, { recursive: true }));
 }

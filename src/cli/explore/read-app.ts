@@ -11,6 +11,7 @@ import { type AppSetup, PLACEHOLDER } from './app-scenario.js';
 import type { CannedAnswer } from './canned-answers.js';
 import { readInputFile } from './input-file.js';
 import { readCommand } from './read-command.js';
+import { readAddress } from './server-routes.js';
 
 const MOST_INSTANCES = 20;
 const HTTP_FLAG = /^(?:https?:\/\/)?([\w.-]+)(?::(\d{1,5}))?(\/[^=?]*)?(?:=(?:([2-5]\d\d)(?::(.+))?|(.+)))?$/;
@@ -20,11 +21,13 @@ export function readApp(line: CommandLine): { app: AppSetup; execArgv: string[] 
   const { command, name, args, execArgv } = readCommand(line);
   const env = line.pairs('env', 'PAY_URL=http://pay.example.com');
   const used = [...[...Object.values(env), ...args].join(' ').matchAll(PLACEHOLDER)].map(([, name]) => name);
-  const wants = (server: 'postgres' | 'redis' | 'registry') => line.has(server) || used.includes(server);
+  const addresses = line.all('address').map(readAddress);
+  const wants = (server: 'postgres' | 'redis' | 'registry') =>
+    line.has(server) || used.includes(server) || addresses.some((one) => one.server === server);
   const schemaFile = line.text('schema');
   const answers = line.all('http').map(readAnswer);
   const app: AppSetup = {
-    ...{ command, name, args, env, answers, hasRedis: wants('redis'), hasRegistry: wants('registry') },
+    ...{ command, name, args, env, answers, addresses, hasRedis: wants('redis'), hasRegistry: wants('registry') },
     instances: line.integer('instances', 1, MOST_INSTANCES) ?? 1,
     inputs: line.all('input').map(readInput),
     postgres: schemaFile === undefined ? (wants('postgres') ? {} : undefined) : { schema: schemaIn(schemaFile) },

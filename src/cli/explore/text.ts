@@ -5,9 +5,7 @@ import type { Result } from './result.js';
 /** What a person reads. */
 export function textOf(result: Result, { report, remarks }: Conclusion, isReplay: boolean): string {
   const { status, error, runs, seconds, findings, effects } = result;
-  const lacksTopic = /UNKNOWN_TOPIC/.test(String(report.failures[0]?.timeline));
-  const advice = lacksTopic ? '\n\nIt asked for a topic that did not exist yet. Create that with --topic.' : '';
-  if (status === 'error') return `kafka-double: ${error}${advice}`;
+  if (status === 'error') return `kafka-double: ${error}`;
   const open = findings.filter(({ isAccepted }) => !isAccepted);
   const accepted = findings.length > open.length ? `, and ${findings.length - open.length} accepted` : '';
   const headline = `${open.length === 0 ? 'No finding' : counted(open.length, 'finding')} in ${counted(runs, 'run')} (${seconds} s)${accepted}`;

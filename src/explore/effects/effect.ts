@@ -49,6 +49,8 @@ export interface Observation {
   readonly startUpSinks: readonly string[];
   /** Whether a process wrote anything, once it had its input. */
   readonly hasWritten: boolean;
+  /** What the processes printed, where none did. */
+  readonly output?: string | undefined;
   /** By protocol, a write to a server whose contents cannot be read. */
   readonly unreadable: ReadonlyMap<string, string>;
 }

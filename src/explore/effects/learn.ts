@@ -63,7 +63,7 @@ function judging(runner: Runner, expectation: Expectation, baseline: Baseline): 
   };
 }
 
-function checkIsComparable({ unreadable, hasWritten }: Observation, { ignored }: Expectation): void {
+function checkIsComparable({ unreadable, hasWritten, output }: Observation, { ignored }: Expectation): void {
   for (const [protocol, write] of unreadable) {
     if (isIgnored(ignored, protocol)) continue;
     const advice = ['postgres', 'redis'].includes(protocol)
@@ -74,9 +74,8 @@ function checkIsComparable({ unreadable, hasWritten }: Observation, { ignored }:
     );
   }
   if (!hasWritten) {
-    throw new KafkaDoubleError(
-      'The app has no effect to compare: with its input it wrote no record, row or key, and made no HTTP write.',
-    );
+    const problem = 'The app has no effect to compare: with its input it wrote no record, row or key, and made no HTTP write.';
+    throw new KafkaDoubleError(output ? `${problem}\n\n${output}` : problem);
   }
 }
 

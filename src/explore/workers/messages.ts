@@ -9,6 +9,8 @@ export interface WorkerSetup {
   readonly env?: NodeJS.ProcessEnv;
   /** For a file whose export `prepare` makes the scenario from this, once in each worker. */
   readonly data?: unknown;
+  /** Set where no author has prepared the cluster, so that it is to be given what the app turns out to need. */
+  readonly learnsPrerequisites?: boolean;
 }
 
 export type WorkerScenario = (kafka: Kafka, request: RunRequest) => Promise<void>;

@@ -190,6 +190,7 @@ export class Exchange implements Transport<Answer> {
       get isWanted() {
         return isWanted();
       },
+      login: host.splice.login,
       pass: (bytes) => {
         this.passing = this.state === 'over' ? Promise.resolve(undefined) : host.line.pass(() => whole(bytes));
         if (host.line.isAnswerUncertain) host.stalled();

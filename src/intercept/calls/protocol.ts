@@ -1,5 +1,6 @@
 import type { Timer } from '../../base/clock.js';
 import type { Caller } from '../../sim/net/call-tap.js';
+import type { Login } from '../../sim/net/firewall.js';
 import type { Failure } from '../operation.js';
 import type { Call, Result } from './call.js';
 import type { Server } from './server.js';
@@ -46,6 +47,8 @@ export interface Visit {
   readonly server: Server;
   /** False once nobody waits for the answer. */
   readonly isWanted: boolean;
+  /** What the connection is to log in with, whatever its client gives. */
+  readonly login: Login | undefined;
   /** Sends it as it is, or as these bytes. */
   pass(bytes?: Buffer): Promise<Answer | undefined>;
   /** The answer waits for something else to happen, so the run goes on. At real speed, if real time may bring it. */

@@ -4,6 +4,7 @@ import type { Failure } from '../operation.js';
 import { failRequest } from './failures.js';
 import { IdleTimeout } from './idle-timeout.js';
 import { LockWait, type Sibling } from './locks.js';
+import { logIn } from './login.js';
 import { message } from './messages.js';
 import { isQuery, isStartUp, type PostgresRequest, Requests } from './requests.js';
 import { SchemaClock } from './schema-clock.js';
@@ -63,6 +64,7 @@ export class PostgresProtocol implements Protocol, Sibling {
   async apply(request: PostgresRequest, visit: Visit): Promise<Answer | undefined> {
     const { executed, call } = request;
     const { server } = visit;
+    if (visit.login && !executed && request.until === 'login') return logIn(request.bytes, visit.login, this.session, visit);
     if (!executed) return visit.pass();
     this.idleTimeout.cancel();
     if (call && !this.session.answers.status) this.isInTestsTransaction = (await this.session.learnState()) !== 'I';

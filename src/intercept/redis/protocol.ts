@@ -7,6 +7,7 @@ import { BlockingRead, blockingTimeoutMs } from './blocking-read.js';
 import { type Command, describeCommand, redisCall } from './commands.js';
 import { Expiries } from './expiries.js';
 import { type Connections, Lifetimes } from './lifetimes.js';
+import { withLogin } from './login.js';
 import { relianceOnClock } from './own-clock.js';
 import { readCommand } from './resp.js';
 import { type RedisRequest, Session } from './session.js';
@@ -58,7 +59,12 @@ export class RedisProtocol implements Protocol {
 
   async apply({ command, queued }: RedisRequest, visit: Visit): Promise<Answer | undefined> {
     const { session } = this;
-    const { server } = visit;
+    const { server, login } = visit;
+    if (login && command && !session.isInMulti) {
+      if (session.login.length === 0) await session.logIn(login);
+      const replaced = withLogin(command, login);
+      if (replaced) return visit.pass(replaced);
+    }
     if (!command || (session.isInMulti && !queued)) return visit.pass();
     const timeoutMs = blockingTimeoutMs(command);
     if (timeoutMs !== undefined && timeoutMs >= 0) return this.readBlocking(command, timeoutMs, visit);

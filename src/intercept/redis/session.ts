@@ -1,7 +1,8 @@
+import type { Login } from '../../sim/net/firewall.js';
 import { ByteStream, join, type Parser } from '../calls/byte-stream.js';
 import { digestOf } from '../calls/digest.js';
 import type { Answer, Line, Request } from '../calls/protocol.js';
-import { type Command, redisResult } from './commands.js';
+import { type Command, describeCommand, redisResult } from './commands.js';
 import { encodeCommand, type Reply, ReplyError, readReply } from './resp.js';
 
 const SUBSCRIPTION = /^([PS]?)(UN)?SUBSCRIBE$/i;
@@ -66,6 +67,12 @@ export class Session {
   ask(...commands: Words[]): Promise<RedisAnswer | undefined> {
     const request: RedisRequest = { bytes: join(commands.map(encodeCommand)), replies: commands.length };
     return this.line.ask(request) as Promise<RedisAnswer | undefined>;
+  }
+
+  async logIn({ user, password }: Login): Promise<void> {
+    const words = ['AUTH', user, password].map((word) => Buffer.from(word));
+    this.login.push(describeCommand(words));
+    await this.ask(words);
   }
 
   rest(): Buffer {

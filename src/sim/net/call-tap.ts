@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Owner } from '../../base/clock.js';
 import type { ProcessScope } from '../processes/process-scope.js';
+import type { Login } from './firewall.js';
 
 /** A simulated process, as the maker of a call. */
 export interface Caller extends ProcessScope, Owner {
@@ -21,6 +22,8 @@ export interface Splice {
   readonly isRead: boolean;
   /** Whether the client keeps its process alive, and listens for data. */
   readonly isListenedTo: boolean;
+  /** Takes the place of the client's own. Never for a connection that another user of this machine could have opened. */
+  readonly login?: Login | undefined;
   toServer(bytes: Buffer): void;
   endToServer(): void;
   toClient(bytes: Buffer): void;

@@ -6,6 +6,7 @@ import { captureOrigin } from '../processes/misuse.js';
 import { captureContext, privateField, watchRefs } from '../processes/process-scope.js';
 import type { Release } from '../time/holds.js';
 import type { Caller, Splice, SpliceListener } from './call-tap.js';
+import { firewall, type Login } from './firewall.js';
 import { SocketEnds } from './socket-ends.js';
 
 /** Shared by every copy of this module. */
@@ -87,6 +88,10 @@ export class TrackedSocket implements Splice {
     const { socket, spliced } = this;
     const hasReader = socket.listenerCount('data') + socket.listenerCount('readable') > 0;
     return this.isRefed && (hasReader || spliced?.ends.hasOnRead === true);
+  }
+
+  get login(): Login | undefined {
+    return firewall.rule?.loginAt?.(this.address);
   }
 
   get hasServerEnded(): boolean {

@@ -1,0 +1,87 @@
+import type { Runtime } from '../api/runtime.js';
+import { nameOf } from '../history/parts.js';
+import type { Link, TrafficObserver } from '../history/traffic.js';
+import type { Request, Response } from '../kafka/protocol/apis.js';
+import { Errors } from '../kafka/protocol/error-codes.js';
+import type { Run, RunRequest } from './run.js';
+import type { Runner } from './search.js';
+
+/** What ListOffsets is asked for, to get the end of a log. */
+const LATEST = -1;
+const MISSING: readonly number[] = [Errors.UNKNOWN_TOPIC_OR_PARTITION, Errors.LEADER_NOT_AVAILABLE];
+/** An app that makes up new names at each start would never be done. */
+const MOST_ROUNDS = 20;
+
+/** What a deployed app finds in its cluster, and a new cluster lacks. */
+export interface Prerequisites {
+  readonly topics: readonly string[];
+  /** Each group would start at the end of that topic, past its input. So it gets committed offsets at the start. */
+  readonly offsets: readonly { readonly group: string; readonly topic: string }[];
+}
+
+/** Notes what the processes of one run have missed. */
+export class PrerequisiteWatcher implements TrafficObserver {
+  private readonly missing = new Set<string>();
+  /** Those that a process came to use all the same, or creates itself. */
+  private readonly handled = new Set<string>();
+  private readonly askedForEnd = new Set<string>();
+  private readonly joined = new Set<string>();
+  private readonly uncommitted = new Map<string, Prerequisites['offsets'][number]>();
+
+  constructor(private readonly runtime: Pick<Runtime, 'history' | 'readers'>) {
+    runtime.history.watch(this);
+  }
+
+  get lacking(): Prerequisites {
+    const { inputs } = this.runtime.readers;
+    return {
+      topics: [...this.missing].filter((topic) => !this.handled.has(topic)),
+      offsets: [...this.uncommitted.values()].filter(
+        ({ group, topic }) => inputs.has(topic) && this.askedForEnd.has(topic) && this.joined.has(group),
+      ),
+    };
+  }
+
+  applied({ process }: Link, request: Request, response: Response | undefined): void {
+    if (process === undefined) return;
+    const named = (topic: Parameters<typeof nameOf>[0]) => nameOf(topic, (id) => this.runtime.history.topicName(id));
+    const { api, body } = request;
+    if (api === 'Fetch' || api === 'CreateTopics') for (const topic of body.topics) this.handled.add(named(topic));
+    if (api === 'Produce') for (const topic of body.topicData) this.handled.add(named(topic));
+    if (api === 'JoinGroup' || api === 'ConsumerGroupHeartbeat') this.joined.add(body.groupId);
+    for (const { name, partitions } of api === 'ListOffsets' ? body.topics : [])
+      if (partitions.some(({ timestamp }) => timestamp === LATEST)) this.askedForEnd.add(name);
+    for (const { name, errorCode } of response?.api === 'Metadata' ? response.body.topics : [])
+      if (name && MISSING.includes(errorCode)) this.missing.add(name);
+    if (api !== 'OffsetFetch' || response?.api !== 'OffsetFetch') return;
+    for (const { groupId: group, topics } of [{ ...response.body, groupId: body.groupId }, ...response.body.groups]) {
+      for (const topic of topics) {
+        if (topic.partitions.some(({ committedOffset }) => committedOffset < 0))
+          this.uncommitted.set(`${named(topic)} ${group}`, { group, topic: named(topic) });
+      }
+    }
+  }
+}
+
+/** Repeats its first run until that lacks nothing new, and gives every run what it has learnt. */
+export function withPrerequisites(runner: Runner): Runner {
+  let prerequisites: Prerequisites | undefined;
+  const learn = async (request: RunRequest): Promise<Run> => {
+    let known: Prerequisites = { topics: [], offsets: [] };
+    for (let round = 1; ; round++) {
+      const run = await runner.run({ ...request, prerequisites: known, findsPrerequisites: true });
+      const topics = run.lacking?.topics.filter((topic) => !known.topics.includes(topic)) ?? [];
+      const offsets = run.lacking?.offsets ?? [];
+      prerequisites = known;
+      if (topics.length + offsets.length === 0 || round === MOST_ROUNDS) return run;
+      known = { topics: [...known.topics, ...topics], offsets: [...known.offsets, ...offsets] };
+    }
+  };
+  return {
+    get window() {
+      return runner.window;
+    },
+    run: (request) => (prerequisites ? runner.run({ ...request, prerequisites }) : learn(request)),
+    widen: (undisturbed, request) => runner.widen?.(undisturbed, { ...request, prerequisites }),
+  };
+}
