@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifndef __LP64__
 #error "Only 64-bit programs are supported"
@@ -24,7 +25,8 @@
 static inline void *find_real(const char *name) {
 #ifdef __GLIBC__
   // Before 2.36 dlsym gives the oldest version, which for condition variables has another layout.
-  void *function = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+  // Only for those, since a search that fails allocates, and the caller may be an allocator that is starting.
+  void *function = strcmp(name, "pthread_cond_timedwait") ? NULL : dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
   if (function) return function;
 #endif
   return dlsym(RTLD_NEXT, name);

@@ -77,6 +77,29 @@ describe.runIf(process.platform === 'linux')('a child with the library', () => {
     expect(await kafka.spawn(program).result(LONG)).toBe('ok\n'.repeat(11));
   });
 
+  test('may have an allocator of its own, which makes system calls and reads the clock as it starts', async () => {
+    const program = compile(`
+      #include <stdio.h>
+      #include <stdlib.h>
+      #include <sys/syscall.h>
+      #include <time.h>
+      #include <unistd.h>
+      extern void *__libc_malloc(size_t);
+      void *malloc(size_t size) {
+        static volatile enum { NEW, STARTING, READY } state;
+        if (state == STARTING) _exit(3);
+        if (state == NEW) {
+          state = STARTING;
+          syscall(SYS_getpid);
+          clock_gettime(CLOCK_THREAD_CPUTIME_ID, &(struct timespec){0});
+          state = READY;
+        }
+        return __libc_malloc(size);
+      }
+      int main(void) { printf("%d", sleep(3600)); }`);
+    expect(await (await cluster()).spawn(program, []).result(LONG)).toBe('0');
+  });
+
   test('takes along the processes that it starts', async () => {
     const kafka = await cluster();
     const child = kafka.spawn('sh', ['-c', '(sleep 7200; echo late) & sleep 3600; echo early; wait']);
