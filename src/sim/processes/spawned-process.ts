@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { isLoopback } from '../../base/address.js';
 import { KafkaDoubleError } from '../../base/errors.js';
 import { ChildCaller } from '../children/child-caller.js';
@@ -30,7 +31,6 @@ interface Command extends Omit<SpawnOptions, 'client'> {
 /** One run of a real child process, driven by real signals. */
 export class SpawnedProcess extends Incarnation<string> {
   readonly hasOwnThreads = true;
-  output = '';
   private tree: ProcessTree | undefined;
   private network: ChildNetwork | undefined;
   private clock: ChildClock | undefined;
@@ -39,12 +39,18 @@ export class SpawnedProcess extends Incarnation<string> {
   private tellsPorts = true;
   private stdout = '';
   private stderr = '';
+  private printed = '';
 
   constructor(
     start: Start,
     private readonly command: Command,
   ) {
     super(start);
+  }
+
+  /** Without colours, since it goes into messages and reports. */
+  get output(): string {
+    return stripVTControlCharacters(this.printed);
   }
 
   get livesInRealTime(): boolean {
@@ -174,7 +180,7 @@ export class SpawnedProcess extends Incarnation<string> {
     });
     for (const stream of [child.stdout, child.stderr]) {
       stream.on('data', (text) => {
-        this.output = (this.output + text).slice(-KEPT_OUTPUT_CHARS);
+        this.printed = (this.printed + text).slice(-KEPT_OUTPUT_CHARS);
         // It may have been waiting for room in the pipe.
         this.clock?.stir();
       });
@@ -198,12 +204,13 @@ export class SpawnedProcess extends Incarnation<string> {
   }
 
   protected halt(): void {
+    // First, or it would see its connections close, and act on that after its end.
+    this.signal('SIGKILL');
     this.cleanUp();
     if (!this.tree) {
       this.gone.resolve(this.ending?.code ?? null);
       return;
     }
-    this.signal('SIGKILL');
     // It is gone a little later. A restart has to wait for that, so the clock does too.
     void this.gone.promise.then(this.host.holds.acquire({ owner: this, kind: 'work', name: 'SIGKILL to take effect' }));
   }
@@ -231,7 +238,8 @@ export class SpawnedProcess extends Incarnation<string> {
     const reason = signal ?? `code ${code}`;
     if (code === 0 || this.wasAskedToStop) this.end({ change: 'exited', code, ...(code === 0 ? {} : { reason }) });
     else {
-      const error = new KafkaDoubleError(`${this.name} ended with ${reason}.\n${this.stderr}`.trimEnd());
+      const said = stripVTControlCharacters(this.stderr);
+      const error = new KafkaDoubleError(`${this.name} ended with ${reason}.\n${said}`.trimEnd());
       this.end({ change: 'threw', code, error, reason });
     }
     this.gone.resolve(this.ending?.code ?? null);
