@@ -1,6 +1,7 @@
 import { connect, type Socket } from 'node:net';
 import type { Address } from '../../base/address.js';
 import type { Caller, Splice, SpliceListener } from '../net/call-tap.js';
+import type { Login } from '../net/firewall.js';
 
 const TLS_HELLO = Buffer.from([0x16, 3]);
 /** With this packet a MySQL client says that TLS follows. */
@@ -14,6 +15,7 @@ export interface RelayedEnds {
   readonly target: Address;
   /** Set where the server is a process of the same cluster. */
   readonly isLocal: boolean;
+  readonly login: Login | undefined;
   /** Undoes in the child's bytes what the relay's address has changed. */
   restore(bytes: Buffer): Buffer;
   /** Something has been passed to the child. */
@@ -53,6 +55,10 @@ export class RelayedConnection implements Splice {
     client.on('drain', () => server.resume());
     client.on('end', () => this.listener.clientEnded());
     client.on('close', () => (this.listener.clientGone() ? server.resume() : server.destroy()));
+  }
+
+  get login(): Login | undefined {
+    return this.ends.login;
   }
 
   get isRead(): boolean {

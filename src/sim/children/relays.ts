@@ -5,6 +5,7 @@ import type { Caller } from '../net/call-tap.js';
 import { firewall } from '../net/firewall.js';
 import type { ClusterAccess } from '../processes/process-host.js';
 import { RelayedConnection, startsTls } from './relayed-connection.js';
+import { isOwnUsers } from './socket-owner.js';
 
 const PROXIED_REQUEST = /^(?:CONNECT (\S+)|[A-Z]+ (http:\/\/\S+)) HTTP\/1/;
 
@@ -132,7 +133,10 @@ export class Relays {
     const name = address.port === 80 ? address.host : formatAddress(address);
     const restore = (bytes: Buffer) =>
       bytes.includes(own) ? Buffer.from(bytes.toString('latin1').replace(header, name), 'latin1') : bytes;
-    new RelayedConnection({ client, server, target, isLocal: isLocal(target), restore, told }, caller);
+    // Any user of this machine can reach a relay, and the login is a superuser's.
+    const given = firewall.rule?.loginAt?.(formatAddress(target));
+    const login = given && isOwnUsers(client) ? given : undefined;
+    new RelayedConnection({ client, server, target, isLocal: isLocal(target), login, restore, told }, caller);
   }
 }
 
