@@ -1,5 +1,6 @@
 import type { SeenHttpCall } from '../../intercept/calls/call.js';
 import { withoutSecrets } from '../../intercept/calls/secrets.js';
+import { isTelemetry } from '../../intercept/http/telemetry.js';
 import { type Effect, type Field, fieldsOf, IDEMPOTENCY_KEY, keyedEffect, type Sink, VERSION_FIELD } from './effect.js';
 
 /** A second of these leaves what the first did, by HTTP's own rules. */
@@ -42,7 +43,7 @@ export class HttpWrites {
 
   /** Gives its sink, if it is a write. */
   add(call: SeenHttpCall, body: () => Buffer, isStartUp: boolean): Sink | undefined {
-    if (isHarmless(call)) return undefined;
+    if (isHarmless(call) || isTelemetry(call)) return undefined;
     const sink = { kind: 'HTTP', name: call.host + routeOf(call.path), method: call.method } as const;
     this.writes.push({ sink, call, body, isStartUp });
     return sink;

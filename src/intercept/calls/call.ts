@@ -58,6 +58,8 @@ export interface Call {
   /** The same for calls that do not differ at all. */
   readonly content: string;
   readonly writes: boolean;
+  /** Set for an export of traces or metrics, which is no work of the app's. */
+  readonly isTelemetry?: boolean;
   /** SQL without its literals. */
   readonly statement?: string;
   /** The host that it names, where servers of its kind go by that. */

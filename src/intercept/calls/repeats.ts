@@ -31,7 +31,8 @@ export class Repeats {
   private lastAt = 0;
 
   /** `hasWork`: it has records or a request in hand, so only a call that is the same but for its times is a repeat. */
-  roleOf({ protocol, shape: text, content, writes }: Call, now: number, hasWork: boolean): Role {
+  roleOf({ protocol, shape: text, content, writes, isTelemetry }: Call, now: number, hasWork: boolean): Role {
+    if (isTelemetry) return 'poll';
     const key = `${protocol} ${text}`;
     if (now - this.lastAt >= SLEEP_MS) this.sleeps++;
     this.lastAt = now;
@@ -49,7 +50,8 @@ export class Repeats {
   }
 
   /** Whether no call of its shape has had such a result, or it brings other work. What follows news is work again. */
-  isNews({ protocol, shape: text }: Call, { outcome, taken }: Result): boolean {
+  isNews({ protocol, shape: text, isTelemetry }: Call, { outcome, taken }: Result): boolean {
+    if (isTelemetry) return false;
     const shape = this.shapes.get(`${protocol} ${text}`);
     if (!shape) return true;
     // A count that keeps growing is no news.

@@ -2,6 +2,7 @@ import type { Call, Result, SeenHttpCall } from '../calls/call.js';
 import { contentOf } from '../calls/digest.js';
 import { withoutIds, withoutSecrets } from '../calls/secrets.js';
 import { GRPC_CODES, TRANSIENT_GRPC_CODES, TRANSIENT_STATUSES } from './errors.js';
+import { isTelemetry } from './telemetry.js';
 
 export const SAFE_METHODS = ['GET', 'HEAD', 'OPTIONS'];
 
@@ -36,6 +37,7 @@ export function httpCall({ method, path: target, host: authority, headers }: Htt
       return `${method} ${contentOf(target)} ${contentOf(body())}`;
     },
     writes: !SAFE_METHODS.includes(method),
+    isTelemetry: isTelemetry({ path, headers }),
     host,
     body,
     seen: () => [seen()],
