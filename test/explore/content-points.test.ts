@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { marksOfCall, marksOfRecord } from '../../src/explore/points/marks.js';
-import { Names } from '../../src/explore/points/names.js';
+import { digestIn, marksOfCall, marksOfRecord, numbersIn } from '../../src/explore/points/marks.js';
+import { isAt, Names } from '../../src/explore/points/names.js';
 import { Tally } from '../../src/explore/points/tally.js';
 import { explore } from '../../src/index.js';
 import { SimulatedProcess } from '../../src/sim/processes/simulated-process.js';
@@ -186,6 +186,39 @@ describe('marks', () => {
         "d1d34112",
       ]
     `);
+  });
+
+  test.for([
+    ['note_1893456000_1', 'note_1893459999_1'],
+    ['INV20300101', 'INV20310203'],
+    ['10:00:07', '11:30:09'],
+    ['2030/01/01', '2031/02/03'],
+    ['1.1.2030', '3.2.2031'],
+  ])('do not name a call by %s, which both runs have only as they begin at one time', ([then, later]) => {
+    const place = { process: 'app', group: undefined, phase: 'before', name: 'postgres.INSERT' };
+    const pointAt = (time) => ({ ...place, carried: new Tally().add(place, [{ marks: insert(time, 'a') }]) });
+    const names = new Names();
+    names.learn([pointAt(then)], [pointAt(then)]);
+    expect(isAt(names.of(pointAt(then)), pointAt(later))).toBe(true);
+    // As a stored token may.
+    const byTime = { ...names.of(pointAt(then)), content: digestIn(insert(then, 'a')[0]) };
+    expect([then, later].map((time) => isAt(byTime, pointAt(time)))).toEqual([true, false]);
+  });
+
+  test('name a write by a number that a record brought, and not by one that was measured', () => {
+    const place = { process: 'app', group: undefined, phase: 'before', name: 'Produce' };
+    const record = (text) => ({ key: null, value: Buffer.from(text) });
+    const given = new Set(numbersIn(record('{"orders": [7, 8]}')));
+    const run = (...texts) => {
+      const tally = new Tally();
+      const items = texts.map((text) => ({ marks: marksOfRecord('done', record(text), given) }));
+      return items.map((item) => ({ ...place, carried: tally.add(place, [item]) }));
+    };
+    const names = new Names();
+    const first = run('took 1005 for 7', 'took 1010ms for 8');
+    names.learn(first, first);
+    const later = run('took 1001ms for 8', 'took 1002 for 7');
+    expect(first.map((point) => later.findIndex((one) => isAt(names.of(point), one)))).toEqual([1, 0]);
   });
 
   test("name a call by the value that lasts, though two threads' calls swap", () => {

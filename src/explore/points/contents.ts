@@ -6,7 +6,7 @@ import type { Request, Response } from '../../kafka/protocol/apis.js';
 import { MalformedError } from '../../kafka/protocol/error-codes.js';
 import { type LogRecord, readBatches } from '../../kafka/protocol/records/record-batch.js';
 import type { Records } from '../../kafka/protocol/tables.js';
-import { type Marks, markOf, marksOfCall, marksOfRecord } from './marks.js';
+import { type Marks, markOf, marksOfCall, marksOfRecord, numbersIn } from './marks.js';
 
 /** Writes that only prepare for work. A client makes them on its own, and as often as its timing has it. */
 const HANDSHAKES = /^(JoinGroup|SyncGroup|LeaveGroup|InitProducerId|Add(Partitions|Offsets)ToTxn)$|Heartbeat$/;
@@ -20,16 +20,21 @@ export interface Item {
 
 /** Follows what the operations of one start carry. A commit carries the records that it covers, as does an EndTxn. */
 export class Contents {
-  hasFetched = false;
+  /** Those in the records that it has been given, once there are any. */
+  private numbers: Set<string> | undefined;
   /** By partition and offset: the records that it has been given, and has not committed. */
   private readonly uncommitted = new Map<string, Map<number, Item>>();
   private readonly committed = new Map<string, number>();
   /** By transactional id. */
   private readonly inTransaction = new Map<string, Item[]>();
 
+  get hasFetched(): boolean {
+    return this.numbers !== undefined;
+  }
+
   /** Nothing for a lookup, a handshake, or a commit that moves no offset. */
   of(operation: Operation, answer: unknown): Item[] {
-    if (!(operation instanceof KafkaOperation)) return [{ marks: marksOfCall(operation) }];
+    if (!(operation instanceof KafkaOperation)) return [{ marks: marksOfCall(operation, this.numbers) }];
     const { request, topicNames, label } = operation;
     const itself = [{ marks: [markOf(label)] }];
     if (operation.isRoutine) return this.fetched(operation, answer);
@@ -37,7 +42,7 @@ export class Contents {
       case 'Produce': {
         const items = writeParts(request, undefined, topicNames).flatMap(({ topic, batches }) =>
           recordsIn(batches).map((one) => ({
-            marks: marksOfRecord(topic, one),
+            marks: marksOfRecord(topic, one, this.numbers),
             label: printable(`Produce to ${topic}`),
           })),
         );
@@ -82,7 +87,8 @@ export class Contents {
         .map((record) => {
           const item = { marks: marksOfRecord(part.topic, record) };
           open.set(record.offset, item);
-          this.hasFetched = true;
+          this.numbers ??= new Set();
+          for (const number of numbersIn(record)) this.numbers.add(number);
           return item;
         });
     });

@@ -1,4 +1,5 @@
 import { type Point, pointKey } from '../schedule.js';
+import { digestIn, mayHoldTime } from './marks.js';
 import type { SeenPoint } from './step.js';
 import type { Carried } from './tally.js';
 
@@ -9,7 +10,8 @@ export function isAt(planned: Point, point: SeenPoint): boolean {
   if (planned.phase !== point.phase || planned.name !== point.name) return false;
   if (planned.process !== (isGroup ? point.group : point.process)) return false;
   return (point.carried ?? []).some(
-    ({ marks, times, timesInGroup }) => (isGroup ? timesInGroup : times)?.[marks.indexOf(content)] === occurrence,
+    ({ marks, times, timesInGroup }) =>
+      (isGroup ? timesInGroup : times)?.[marks.map(digestIn).indexOf(content)] === occurrence,
   );
 }
 
@@ -22,7 +24,7 @@ export class Names {
   learn(first: readonly SeenPoint[], second: readonly SeenPoint[]): void {
     const marksIn = (points: readonly SeenPoint[]) =>
       points.flatMap(({ carried = [] }) => carried.flatMap(({ marks }) => marks));
-    const earlier = new Set(marksIn(first));
+    const earlier = new Set(marksIn(first).filter((mark) => !mayHoldTime(mark)));
     for (const mark of marksIn(second))
       if (earlier.has(mark)) this.lasting.set(mark, (this.lasting.get(mark) ?? 0) + 1);
     for (const { group, process, carried } of [...first, ...second])

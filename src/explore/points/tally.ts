@@ -1,5 +1,6 @@
 import type { Phase } from '../schedule.js';
 import type { Item } from './contents.js';
+import { digestIn } from './marks.js';
 
 /** An item at one point. For each of its marks: how often that has come there since the last fault. */
 export interface Carried extends Item {
@@ -35,8 +36,8 @@ export class Tally {
     const counts = this.counts.get(key) ?? new Map<string, number>();
     this.counts.set(key, counts);
     return (mark) => {
-      const count = (counts.get(mark) ?? 0) + by;
-      counts.set(mark, count);
+      const count = (counts.get(digestIn(mark)) ?? 0) + by;
+      counts.set(digestIn(mark), count);
       return count;
     };
   }
