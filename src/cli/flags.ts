@@ -51,7 +51,7 @@ export const EXPLORE_FLAGS = {
     help: 'Leads there to Kafka, or to postgres or redis. May be repeated.',
   },
   postgres: { help: 'Provides a PostgreSQL, on port 5432 and in DATABASE_URL.' },
-  schema: { value: 'FILE', help: 'SQL that sets that up. It implies --postgres.' },
+  schema: { value: 'FILE', repeats: true, help: 'SQL that sets that up. It implies --postgres. May be repeated.' },
   redis: { help: 'Provides a Redis, on port 6379 and in REDIS_URL.' },
   registry: { help: 'Provides a Schema Registry, in SCHEMA_REGISTRY_URL.' },
   http: {

@@ -5,6 +5,7 @@ import type { KafkaOptions } from '../api/kafka.js';
 import type { Mismatch } from '../api/runtime.js';
 import { type StartedCluster, startCluster } from '../api/start-kafka.js';
 import { UnsupportedOnTargetError } from '../base/errors.js';
+import { firewall } from '../sim/net/firewall.js';
 import { traceCallSites } from '../sim/node/call-sites.js';
 import { EffectsError } from './effects/differences.js';
 import type { Observation } from './effects/effect.js';
@@ -191,18 +192,28 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
   const evidence = injector.trace.conclude();
   await abandon();
 
-  const [talker] = control.outsideTalkers;
+  const endpoints = [...injector.trace.endpoints].filter((address) => !control.isProvided(address));
+  // A stand-in gives the same answers in every run.
+  const areStandIns = endpoints.length > 0 && endpoints.every((address) => firewall.redirected.has(address));
+  const [talker] = areStandIns ? [] : control.outsideTalkers;
   let chance = talker === undefined ? undefined : `${talker} talks to a server outside the cluster`;
   if (injector.finder.hasSeenThreads) chance = 'a client has threads of its own';
   if (injector.trace.hasSeenRealTime) chance = 'a client lives in real time';
   if (!runtime.isTimeSimulated) chance = 'time is real';
   const isRead = ({ step }: SeenPoint) => step.type !== 'input' || runtime.readers.isRead(step.name);
   return {
-    ...{ failure, observation, stopped, chance, missed: injector.missed, unexplored: injector.trace.unexplored },
+    ...{
+      failure,
+      observation,
+      stopped,
+      chance,
+      endpoints,
+      missed: injector.missed,
+      unexplored: injector.trace.unexplored,
+    },
     lacking: watcher?.lacking,
     isAllSeen: runtime.isTimeSimulated && !injector.trace.hasSeenRealTime && !injector.trace.hasSeenUnknownPorts,
     points: request.keepsPoints ? injector.points.filter(isRead) : [],
     evidence: failure || schedule.length === 0 ? evidence : { ...evidence, effects: [] },
-    endpoints: [...injector.trace.endpoints].filter((address) => !control.isProvided(address)),
   };
 }

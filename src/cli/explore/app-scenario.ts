@@ -5,6 +5,7 @@ import type { WorkerScenario } from '../../explore/workers/messages.js';
 import type { KeyedCertificate } from '../../intercept/net/tls/authority.js';
 import { firewall } from '../../sim/net/firewall.js';
 import { type CannedAnswer, cannedFirewall } from './canned-answers.js';
+import { applySchemaFiles, type SchemaFile } from './schemas.js';
 import { type KnownAddress, ServerRoutes } from './server-routes.js';
 
 export const PLACEHOLDER = /\{(brokers|postgres|redis|registry)\}/g;
@@ -18,7 +19,7 @@ export interface AppSetup {
   readonly instances: number;
   readonly env: Readonly<Record<string, string>>;
   readonly inputs: readonly { readonly topic: string; readonly records: NewRecord[] }[];
-  readonly postgres: { readonly schema?: string } | undefined;
+  readonly postgres: { readonly schemas: readonly SchemaFile[] } | undefined;
   readonly hasRedis: boolean;
   readonly hasRegistry: boolean;
   readonly addresses: readonly KnownAddress[];
@@ -49,9 +50,13 @@ async function provide(kafka: Kafka, { postgres, hasRedis, hasRegistry }: AppSet
   const urls: Record<string, string> = { brokers: kafka.brokers.join(',') };
   const env: Record<string, string> = {};
   if (postgres) {
-    const database = await kafka.postgres(postgres);
+    const database = await kafka.postgres({ migrate: (url) => applySchemaFiles(postgres.schemas, url) });
     const users = await database.query<{ name: string }>('SELECT usename AS name FROM pg_user');
-    routes.provide('postgres', database.url, users.map(({ name }) => name));
+    routes.provide(
+      'postgres',
+      database.url,
+      users.map(({ name }) => name),
+    );
     const { href, hostname, port, username, password, pathname } = new URL(database.url);
     urls.postgres = href;
     Object.assign(env, { DATABASE_URL: href, PGHOST: hostname, PGPORT: port, PGDATABASE: pathname.slice(1) });

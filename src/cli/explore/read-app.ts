@@ -1,16 +1,13 @@
 import { extname } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { isLoopback } from '../../base/address.js';
-import { InvalidOptionError } from '../../base/errors.js';
 import { serverCertificate } from '../../intercept/net/tls/authority.js';
-import { readSchema } from '../../servers/postgres/schema.js';
 import { badValue, type CommandLine } from '../command-line.js';
 import { readFileOf } from '../read-file.js';
-import { UsageError } from '../usage-error.js';
 import { type AppSetup, PLACEHOLDER } from './app-scenario.js';
 import type { CannedAnswer } from './canned-answers.js';
 import { readInputFile } from './input-file.js';
 import { readCommand } from './read-command.js';
+import { readSchemaFile } from './schemas.js';
 import { readAddress } from './server-routes.js';
 
 const MOST_INSTANCES = 20;
@@ -24,13 +21,12 @@ export function readApp(line: CommandLine): { app: AppSetup; execArgv: string[] 
   const addresses = line.all('address').map(readAddress);
   const wants = (server: 'postgres' | 'redis' | 'registry') =>
     line.has(server) || used.includes(server) || addresses.some((one) => one.server === server);
-  const schemaFile = line.text('schema');
   const answers = line.all('http').map(readAnswer);
   const app: AppSetup = {
     ...{ command, name, args, env, answers, addresses, hasRedis: wants('redis'), hasRegistry: wants('registry') },
     instances: line.integer('instances', 1, MOST_INSTANCES) ?? 1,
     inputs: line.all('input').map(readInput),
-    postgres: schemaFile === undefined ? (wants('postgres') ? {} : undefined) : { schema: schemaIn(schemaFile) },
+    postgres: wants('postgres') || line.has('schema') ? { schemas: line.all('schema').map(readSchemaFile) } : undefined,
     certificate: answers.length > 0 ? serverCertificate(answers.map(({ host }) => host)) : undefined,
   };
   return { app, execArgv };
@@ -55,13 +51,4 @@ function readAnswer(text: string): CannedAnswer {
     type: isJson ? 'application/json' : file.endsWith('.xml') ? 'application/xml' : 'text/plain',
     body: isJson ? Buffer.from(new TextDecoder().decode(bytes)) : bytes,
   };
-}
-
-function schemaIn(path: string): string {
-  try {
-    // With a line's end, it cannot be taken for a file's name again.
-    return `${readSchema(pathToFileURL(path))}\n`;
-  } catch (error) {
-    throw error instanceof InvalidOptionError ? new UsageError(`--schema: ${error.problem}`) : error;
-  }
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { InvalidOptionError } from '../../base/errors.js';
@@ -27,7 +28,7 @@ export function readCommand({ words, rest }: CommandLine): Command {
 }
 
 function readNodeCommand(words: readonly string[]): Command {
-  const at = words.findIndex((word, index) => !word.startsWith('-') && !LOADER_FLAG.test(words[index - 1] ?? ''));
+  const at = words.findIndex((word, index) => !word.startsWith('-') && !takesValue(words[index - 1] ?? ''));
   const execArgv = words.slice(0, at < 0 ? undefined : at);
   const unusable = execArgv.find((flag) => UNUSABLE_FLAG.test(flag));
   if (unusable) throw new UsageError(`Leave out Node's flag ${unusable}, and give the app's entry file.`);
@@ -40,6 +41,12 @@ function readNodeCommand(words: readonly string[]): Command {
       ? new UsageError(`There is no file ${words[at]} in ${process.cwd()}.`)
       : error;
   }
+}
+
+/** Whether the next word belongs to this flag, as in `--env-file .env`. Each release of Node has more of those. */
+function takesValue(flag: string): boolean {
+  if (LOADER_FLAG.test(flag)) return true;
+  return /^--[\w-]+$/.test(flag) && execFileSync(process.execPath, ['--help']).includes(` ${flag}=...`);
 }
 
 function nameOf(path: string): string {

@@ -63,7 +63,9 @@ export function mismatchOf(differences: readonly Difference[]): Mismatch {
   return { claim, symptom, sink: label, lost: only('lost'), repeated: only('repeated'), allowedBy };
 }
 
+/** Nothing where leaving them out would not be enough, as when something is lost too. */
 function differingFields(differences: readonly Difference[]): string[] {
+  if (differences.some(({ fields }) => !fields)) return [];
   return [...new Set(differences.flatMap(({ fields = [] }) => fields))];
 }
 

@@ -74,7 +74,8 @@ function checkIsComparable({ unreadable, hasWritten, output }: Observation, { ig
     );
   }
   if (!hasWritten) {
-    const problem = 'The app has no effect to compare: with its input it wrote no record, row or key, and made no HTTP write.';
+    const problem =
+      'The app has no effect to compare: with its input it wrote no record, row or key, and made no HTTP write.';
     throw new KafkaDoubleError(output ? `${problem}\n\n${output}` : problem);
   }
 }

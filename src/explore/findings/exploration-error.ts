@@ -66,7 +66,9 @@ export function explain(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   // The message may quote what a process printed, with stack traces of its own.
   const frames = error.stack?.replace(error.message, '').split('\n');
-  const place = frames?.find((line) => /^\s+at /.test(line) && isAppFrame(line));
+  // A file that does not compile has no frame. It stands above the error's name.
+  const uncompiled = error.name === 'SyntaxError' && /^\S.*:\d+$/.test(frames?.[0] ?? '') && `    at ${frames?.[0]}`;
+  const place = uncompiled || frames?.find((line) => /^\s+at /.test(line) && isAppFrame(line));
   const message = error.message.replace(/\n+Last events:[\s\S]*/, '');
   return place === undefined || error instanceof KafkaDoubleError ? message : `${message}\n${place}`;
 }

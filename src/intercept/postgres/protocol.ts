@@ -64,7 +64,8 @@ export class PostgresProtocol implements Protocol, Sibling {
   async apply(request: PostgresRequest, visit: Visit): Promise<Answer | undefined> {
     const { executed, call } = request;
     const { server } = visit;
-    if (visit.login && !executed && request.until === 'login') return logIn(request.bytes, visit.login, this.session, visit);
+    if (visit.login && !executed && request.until === 'login')
+      return logIn(request.bytes, visit.login, this.session, visit);
     if (!executed) return visit.pass();
     this.idleTimeout.cancel();
     if (call && !this.session.answers.status) this.isInTestsTransaction = (await this.session.learnState()) !== 'I';

@@ -50,7 +50,12 @@ export const POSTGRES: Recipe<Client> = {
     image: 'postgres:17-alpine',
     port: 5432,
     command: ['postgres', ...SETTINGS],
-    env: { POSTGRES_USER: USER, POSTGRES_PASSWORD: password, POSTGRES_HOST_AUTH_METHOD: 'md5', POSTGRES_INITDB_ARGS: '--auth-host=md5' },
+    env: {
+      POSTGRES_USER: USER,
+      POSTGRES_PASSWORD: password,
+      POSTGRES_HOST_AUTH_METHOD: 'md5',
+      POSTGRES_INITDB_ARGS: '--auth-host=md5',
+    },
   }),
   connect: (access) => Client.connect(access, 'postgres'),
   timeOf: async (client) => Number((await client.query<{ now: Date }>('SELECT now()'))[0]?.now),

@@ -3,6 +3,7 @@ import type * as Diagnostics from 'node:diagnostics_channel';
 import type * as PerfHooks from 'node:perf_hooks';
 import type * as WorkerThreads from 'node:worker_threads';
 import { currentProcess } from '../node/current-process.js';
+import { inheritableProxy } from '../node/inheritable-proxy.js';
 import { SplitProperty } from '../node/split-property.js';
 import type { LoadHost } from './entry.js';
 import { memo } from './memo.js';
@@ -15,7 +16,7 @@ const INSTRUMENTED = /^node:(https?|http2|net|tls|dns|fs|fs\/promises|child_proc
 /** Reads what `target` holds now, unless that key has been written here. */
 function overlay<T extends object>(target: T, own: Partial<T> = {}): T {
   const holderOf = (key: string | symbol): object => (Object.hasOwn(own, key) ? own : target);
-  return new Proxy(own, {
+  return inheritableProxy(own, {
     get: (_, key) => Reflect.get(holderOf(key), key),
     set: (_, key, value) => {
       // A setter, such as that of http.globalAgent, is what Node itself goes by.

@@ -1,5 +1,6 @@
 import { currentProcess, outsideProcesses } from '../node/current-process.js';
 import { hostRealm } from '../node/host-realm.js';
+import { inheritableProxy } from '../node/inheritable-proxy.js';
 import { SplitProperty } from '../node/split-property.js';
 import { memo } from './memo.js';
 
@@ -60,7 +61,7 @@ export class Globals {
   constructor(private readonly process: object) {
     const { own } = this;
     ownGlobals.set(process, own);
-    this.object = new Proxy(own, {
+    this.object = inheritableProxy(own, {
       get: (_, key) => {
         if (Object.hasOwn(own, key)) return Reflect.get(own, key);
         if (key === 'globalThis' || key === 'global') return this.object;

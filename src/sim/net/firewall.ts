@@ -28,11 +28,12 @@ export interface FirewallRule {
 /** Decides where the connections of processes go, for all clusters. Only a program that owns its process sets a rule. */
 class Firewall {
   rule: FirewallRule | undefined;
+  /** The addresses that were dialled, and those that stood in for them. */
   readonly redirected = new Set<string>();
 
   route(address: Address, isTls: boolean, process: Dialler): Address | undefined {
     const destination = this.rule?.route(address, isTls, process);
-    if (destination) this.redirected.add(formatAddress(address));
+    if (destination) this.redirected.add(formatAddress(address)).add(formatAddress(destination));
     return destination;
   }
 }

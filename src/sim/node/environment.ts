@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { currentProcess, outsideProcesses } from './current-process.js';
 import { oncePerThread } from './host-realm.js';
+import { inheritableProxy } from './inheritable-proxy.js';
 import { nodeEnvFor } from './kafkajs-defaults.js';
 
 /** The proxies that stand for an environment or for arguments, which `structuredClone` would refuse. */
@@ -35,7 +36,7 @@ export function environmentView(shown: NodeJS.ProcessEnv, variables: () => NodeJ
     const value = variables()[key];
     return key === 'NODE_ENV' && value === 'test' && currentProcess() ? nodeEnvFor(get) : value;
   }
-  const view = new Proxy<NodeJS.ProcessEnv>(shown, {
+  const view = inheritableProxy<NodeJS.ProcessEnv>(shown, {
     get,
     set: (_, key, value) => Reflect.set(variables(), key, `${value}`),
     defineProperty: (_, key, descriptor) =>

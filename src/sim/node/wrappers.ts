@@ -1,4 +1,5 @@
 import { oncePer } from './host-realm.js';
+import { inheritableProxy } from './inheritable-proxy.js';
 import { type ProcessContext, processContext } from './process-context.js';
 import { beneathFakes, isTestDouble } from './test-doubles.js';
 
@@ -73,7 +74,7 @@ export function perProcess<T extends object>(outside: T, select: (process: Proce
     const process = processContext();
     return process ? select(process) : outside;
   };
-  return new Proxy(outside, {
+  return inheritableProxy(outside, {
     get: (_, key) => Reflect.get(target(), key),
     set: (_, key, value) => Reflect.set(target(), key, value),
     has: (_, key) => Reflect.has(target(), key),

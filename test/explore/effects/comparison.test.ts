@@ -5,7 +5,7 @@ import protobuf from 'protobufjs';
 import { describe, expect, test } from 'vitest';
 import { learnBaseline } from '../../../src/explore/effects/baseline.js';
 import { blindSpotsOf } from '../../../src/explore/effects/blind-spots.js';
-import { differencesOf } from '../../../src/explore/effects/differences.js';
+import { differencesOf, mismatchOf } from '../../../src/explore/effects/differences.js';
 import { fieldsOf, keyedEffect } from '../../../src/explore/effects/effect.js';
 import { HttpWrites } from '../../../src/explore/effects/http-effect.js';
 import { countSources } from '../../../src/explore/effects/sources.js';
@@ -57,6 +57,13 @@ describe('rows', () => {
     const ignored = ['invoices.try'];
     expect(compare([rows({ try: 1, trying: 1 })], rows({ try: 2, trying: 1 }), { ignored })).toEqual([]);
     expect(compare([rows({ try: 1, trying: 1 })], rows({ try: 1, trying: 2 }), { ignored })).toHaveLength(1);
+  });
+
+  test('ignoring a field is offered only where that would be enough', () => {
+    const offered = (seen) =>
+      mismatchOf(differencesOf(seen, learnBaseline([rows(a, b)], []), { allowsRepeats: false, ignored: [] })).allowedBy;
+    expect(offered(rows({ ...a, total: 6 }, b))).toEqual({ ignore: ['invoices.total'] });
+    expect(offered(rows({ ...a, total: 6 }))).toEqual({});
   });
 
   test('long integers are told apart', () => {

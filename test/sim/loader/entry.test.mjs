@@ -165,6 +165,21 @@ describe('each start has its own', () => {
     expect(hasSubscribers('orders')).toBe(false);
   });
 
+  test("objects that inherit from Node's modules, its environment and its globals", async () => {
+    const cwd = project({
+      'main.cjs': `
+        for (const [parent, key] of [[require('https'), 'request'], [process.env, 'WHO'], [globalThis, 'pool']]) {
+          const [before, heir] = [parent[key], Object.create(parent)];
+          heir[key] = 'own';
+          seen.push([heir[key], parent[key] === before].join());
+        }`,
+    });
+    const seen = watch();
+    const kafka = await cluster();
+    await kafka.run('main.cjs', { cwd, env: { WHO: 'a' } }).exited();
+    expect(seen).toEqual(['own,true', 'own,true', 'own,true']);
+  });
+
   test('version of a file that the test has edited', async () => {
     const cwd = project({ 'main.cjs': 'module.exports = 1;' });
     const kafka = await cluster();
