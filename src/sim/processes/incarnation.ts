@@ -72,7 +72,7 @@ export abstract class Incarnation<T = unknown> implements ClusterClient {
     this.name = name;
     this.host = host;
     this.openAccess = openAccess;
-    this.startUp = new StartUp(previous);
+    this.startUp = new StartUp(previous, host.movesOwnTime);
     this.lifecycle = { owner: name, kind: 'lifecycle' };
   }
 
