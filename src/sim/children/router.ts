@@ -2,7 +2,7 @@ import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { createServer, isIP, type Server, type Socket } from 'node:net';
 import { constants, hostname } from 'node:os';
-import { type Address, isLoopback } from '../../base/address.js';
+import { type Address, isLoopback, LOOPBACK } from '../../base/address.js';
 import type { Caller } from '../net/call-tap.js';
 import { firewall } from '../net/firewall.js';
 import type { ClusterAccess } from '../processes/process-host.js';
@@ -98,6 +98,8 @@ export class Router {
     const { access, relays, foundClient } = this.host;
     const address = { host: this.names.get(ip) ?? ip, port };
     if (relays.has(address)) return undefined;
+    // A client that is given only a host takes the port from a variable such as PGPORT, which names a relay.
+    if (this.names.has(ip) && relays.has({ host: LOOPBACK, port })) return port;
     const own = isLoopback(address.host) ? this.ports.get(port) : undefined;
     if (own !== undefined) return own === port ? undefined : own;
     const name = this.lookedUp.get(ip);
