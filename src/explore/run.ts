@@ -1,5 +1,5 @@
 import { addOutput } from '../api/evidence/evidence.js';
-import { StuckConsumerError } from '../api/handles/quiescence/catch-up.js';
+import { StuckConsumerError, UnreadInputError } from '../api/handles/quiescence/catch-up.js';
 import type { Stall } from '../api/handles/quiescence/liveness.js';
 import type { KafkaOptions } from '../api/kafka.js';
 import type { Mismatch } from '../api/runtime.js';
@@ -11,7 +11,7 @@ import { EffectsError } from './effects/differences.js';
 import type { Observation } from './effects/effect.js';
 import { Oracle, type OracleRequest } from './effects/oracle.js';
 import { FaultInjector } from './faults/injector.js';
-import { awaitRecovery, type Recovery, stalledError } from './faults/recovery.js';
+import { awaitRecovery, type Recovery, stalledError, unstarted } from './faults/recovery.js';
 import { CrashLoopError } from './faults/supervisor.js';
 import type { Evidence } from './findings/trace.js';
 import type { SeenPoint } from './points/step.js';
@@ -183,6 +183,7 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
       /^Gave up after /m.test(Object(error).message);
     const stalls = stall || looping ? [] : await recovery.liveness.stalls().catch(() => []);
     stall ??= stalls.find((one) => recovery.counts(one) && hasWaited);
+    if (error instanceof UnreadInputError && injector.trace.struck.length > 0) stall ??= unstarted(error);
     const isTheError = runtime.mismatch && String(Object(error).message).includes(runtime.mismatch.claim);
     const mismatch = isTheError ? runtime.mismatch : undefined;
     failure = { error, timeline: kafka.timeline(), html: () => kafka.timeline('html'), mismatch, stall, looping };

@@ -1,3 +1,4 @@
+import type { UnreadInputError } from '../../api/handles/quiescence/catch-up.js';
 import type { Liveness, Stall } from '../../api/handles/quiescence/liveness.js';
 import type { FaultControl } from '../../api/views.js';
 import { KafkaDoubleError } from '../../base/errors.js';
@@ -40,6 +41,10 @@ export async function awaitRecovery(recovery: Recovery, wasDisturbed: boolean): 
     if (disturbances.count === count) return stalls;
   }
   return [];
+}
+
+export function unstarted({ processes: [process = ''], topic }: UnreadInputError): Stall {
+  return { process, group: '', kind: 'unstarted', description: `never began to read "${topic}"` };
 }
 
 export function stalledError({ process, description }: Stall, control: FaultControl): Error {

@@ -8,6 +8,7 @@ import type { Evidence } from './trace.js';
 import { siteNumberOf } from './twins.js';
 
 const STALL_PATTERNS: Record<Stall['kind'], Pattern | undefined> = {
+  unstarted: 'start-failed',
   stopped: 'consumer-stopped',
   hung: 'hung',
   paused: 'paused',
@@ -49,8 +50,12 @@ export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undef
   const known = mismatch?.symptom && mismatch.lost.length + mismatch.repeated.length === 0 ? undefined : mismatch;
   const isLoss = known ? known.lost.length > 0 : missing !== undefined;
   const isRepeat = !isLoss && (known !== undefined || extra !== undefined);
-  const pattern = input ?? patternOf(evidence, isLoss, isRepeat, extra);
-  const cause = [pattern ?? 'failure', claim, isLoss && pattern !== 'race' ? (missing?.name ?? '') : ''];
+  const wasLeftBehind = isLoss && isLeftBehind(evidence, mismatch?.sink);
+  const pattern = input ?? (wasLeftBehind ? 'committed-early' : patternOf(evidence, isLoss, isRepeat, extra));
+  // A write that was rolled back is as lost as one that was never made.
+  const writesSink = ({ label }: Step) => mismatch?.sink === `table ${label.split(' ').at(-1)}`;
+  const lost = (wasLeftBehind && undisturbed?.evidence.effects.find(writesSink)) || missing;
+  const cause = [pattern ?? 'failure', claim, isLoss && pattern !== 'race' ? (lost?.name ?? '') : ''];
   // Each place that swallows an error needs mending by itself.
   const site =
     pattern === 'swallowed' && point?.step.name === missing?.name && point && siteNumberOf(point.step, undisturbed);
@@ -68,6 +73,14 @@ export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undef
   const subject = `${listOf(identities, 3)} ${identities.length === 1 ? 'is' : 'are'}`;
   const fate = isLoss ? `never delivered to ${mismatch.sink}` : `delivered to ${mismatch.sink} more than once`;
   return { symptom: `${subject} ${fate}`, pattern, cause };
+}
+
+/** The process died amid writes to the store that has the loss, for a record that never came again. So no mark hid it. */
+function isLeftBehind({ struck, wasRestarted, wasRedelivered, wasCommitted }: Evidence, sink = ''): boolean {
+  const { fault, point, lastWrite } = struck.at(-1) ?? {};
+  const protocol = sink.startsWith('table ') ? 'postgres.' : sink.startsWith('Redis ') ? 'redis.' : undefined;
+  if (!protocol || !lastWrite?.name.startsWith(protocol) || fault?.kind === 'stop') return false;
+  return wasRestarted && !wasRedelivered && (wasCommitted || point?.hasCommitted === true);
 }
 
 function patternOf(

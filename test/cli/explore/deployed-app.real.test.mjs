@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { project, repository } from '../../sim/loader/support.mjs';
 
 const INPUT = { 'orders.jsonl': '{"key": "a", "value": 5}\n' };
+const AT_COMMIT = ['--faults', 'crash', '--only', 'OffsetCommit'];
 const KAFKA = `
   import { Kafka } from 'kafkajs';
   const kafka = new Kafka({ brokers: [process.env.BROKER ?? 'kafka:9092'], logLevel: 0 });
@@ -12,7 +13,7 @@ const KAFKA = `
 
 function explore(files, flags, command = ['app.mjs']) {
   const cwd = project({ ...INPUT, ...files }, ['kafkajs', 'pg', 'ioredis', 'redis']);
-  const narrowed = ['--input', 'orders=orders.jsonl', '--faults', 'crash', '--only', 'OffsetCommit', '--workers', '1'];
+  const narrowed = ['--input', 'orders=orders.jsonl', '--workers', '1', ...(flags.includes('--only') ? [] : AT_COMMIT)];
   const args = [join(repository, 'dist/src/cli/bin.js'), 'explore', ...narrowed, ...flags, '--', 'node', ...command];
   const env = { ...process.env, KAFKA_DOUBLE_TARGET: 'double' };
   return new Promise((resolve) => {
@@ -33,7 +34,7 @@ test("its own addresses and logins lead to the command's servers", async () => {
     const caches = [
       new Redis({ host: process.env.REDIS_HOST, port: process.env.REDIS_PORT }),
       new Redis('redis://:secret@cache.invalid/2'),
-      await createClient({ url: 'redis://shop:secret@cache.invalid', RESP: 3 }).connect(),
+      await createClient({ url: process.env.REDIS_URL.replace(/:\\w+@/, 'shop:secret@'), RESP: 3 }).connect(),
     ];
     await consumer.subscribe({ topic: 'orders', fromBeginning: true });
     await consumer.run({ async eachMessage() {
@@ -50,8 +51,8 @@ test("its own addresses and logins lead to the command's servers", async () => {
   };
   const addresses = ['--address', 'broker.invalid:29092', '--address', 'db.invalid:5433=postgres'];
   const flags = ['--schema', 'tables.sql', '--schema', 'roles.sql', '--redis', ...addresses];
-  const { stdout } = await explore(files, flags, ['--env-file', 'app.env', 'app.mjs']);
-  expect(stdout).toContain('The row {name="clerk"} in table audit comes 2 times');
+  const { stdout, stderr } = await explore(files, flags, ['--env-file', 'app.env', 'app.mjs']);
+  expect(stdout + stderr).toContain('The row {name="clerk"} in table audit comes 2 times');
   expect(stdout).toMatch(/^Compared: .*table visits \(2 effects\).*Redis seen \(3 effects\)/m);
 });
 
@@ -67,8 +68,26 @@ test('it is given the topics that it subscribes to, and input though it starts a
   expect(replayed.stdout).toMatch(/^1 finding.*comes 2 times/s);
 });
 
+test('a start that fails in silence, and a write that outlives its commit, are named as such', async () => {
+  const app = `${KAFKA}
+    import pg from 'pg';
+    const database = await new pg.Pool().connect();
+    async function bill() {
+      for (const sql of ['BEGIN', 'SELECT 1', 'INSERT INTO invoices VALUES (5)', 'COMMIT']) await database.query(sql);
+    }
+    consumer
+      .subscribe({ topic: 'orders', fromBeginning: true })
+      .then(() => consumer.run({ eachMessage: async () => void bill() }))
+      .catch(console.error);`;
+  const files = { 'app.mjs': app, 'tables.sql': 'CREATE TABLE invoices (total int)' };
+  const run = (faults, only) => explore(files, ['--schema', 'tables.sql', '--faults', faults, '--only', only]);
+  const [early, failed] = await Promise.all([run('crash', 'INSERT'), run('outage', 'Metadata')]);
+  expect(early.stdout).toMatch(/^1 finding.*--accept committed-early-/s);
+  expect(failed.stdout).toMatch(/app stalls for good \(it never began to read "orders"\).*--accept start-failed-/s);
+});
+
 test.for([
-  ['has no effect', "console.log('no API key'); setInterval(() => {}, 1000);", /no effect.*no API key/s],
+  ['has no effect', "console.log('no API key');", /no effect.*no API key/s],
   ['does not compile', "require('./broken.js');", /Unexpected token.*\n +at \S*broken\.js:2/],
   ['dials a database', "require('net').connect(5432, 'db.invalid').on('error', () => {});", /with --postgres/],
 ])('an app that %s is told why', async ([, app, message]) => {

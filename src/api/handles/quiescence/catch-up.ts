@@ -19,6 +19,17 @@ export class StuckConsumerError extends KafkaDoubleError {
   override name = 'StuckConsumerError';
 }
 
+/** The processes are running, and none has ever fetched or produced. */
+export class UnreadInputError extends StuckConsumerError {
+  constructor(
+    readonly processes: readonly string[],
+    readonly topic: string,
+    activity: string,
+  ) {
+    super(`${processes.join(' and ')} never began to read "${topic}", ${PROVES_NOTHING}. ${ADVICE}\n\n${activity}`);
+  }
+}
+
 /** Lets consumers read what there is, for one matcher. */
 export class CatchUp {
   /** Where each was when it was found to have paused, by its backlog's key. */
@@ -78,9 +89,7 @@ export class CatchUp {
     const unread = [...readers.inputs].find((topic) => !ownTopics.includes(topic) && !readers.isRead(topic));
     const hasNoneBegun = processes.every((name) => !readers.hasWorked(name) && !obstacles.wasHit(name));
     if (unread === undefined || processes.length === 0 || !hasNoneBegun) return;
-    throw new StuckConsumerError(
-      `${processes.join(' and ')} never began to read "${unread}", ${PROVES_NOTHING}. ${ADVICE}\n\n${runtime.describeActivity()}`,
-    );
+    throw new UnreadInputError(processes, unread, runtime.describeActivity());
   }
 
   private stuckError({ reader, description, state }: Backlog, problem: string): Error {

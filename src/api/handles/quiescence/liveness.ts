@@ -17,12 +17,13 @@ export interface Stall {
   readonly process: string;
   readonly group: string;
   /**
+   * - `unstarted`: it has never read its input, nor looked for a group.
    * - `stopped`: it is not in its group, and has no record in hand.
    * - `hung`: it has records in hand, and has fallen silent.
    * - `retrying`: it is given the same record again and again.
    * - `paused`: it is in its group, and does not fetch what it owns.
    */
-  readonly kind: 'stopped' | 'hung' | 'retrying' | 'paused';
+  readonly kind: 'unstarted' | 'stopped' | 'hung' | 'retrying' | 'paused';
   /** Completes a sentence that starts with the process's name. */
   readonly description: string;
 }
