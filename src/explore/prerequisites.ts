@@ -71,7 +71,8 @@ export function withPrerequisites(runner: Runner): Runner {
     for (let round = 1; ; round++) {
       const run = await runner.run({ ...request, prerequisites: known, findsPrerequisites: true });
       const topics = run.lacking?.topics.filter((topic) => !known.topics.includes(topic)) ?? [];
-      const offsets = run.lacking?.offsets ?? [];
+      // Once its topics are there, every group has shown itself. One that lacks offsets again has a new name each time.
+      const offsets = topics.length + known.offsets.length === 0 ? (run.lacking?.offsets ?? []) : [];
       prerequisites = known;
       if (topics.length + offsets.length === 0 || round === MOST_ROUNDS) return run;
       known = { topics: [...known.topics, ...topics], offsets: [...known.offsets, ...offsets] };

@@ -61,7 +61,7 @@ export interface Run {
   readonly missed: Schedule;
   readonly evidence: Evidence;
   readonly failure: RunFailure | undefined;
-  /** The jobs and consumers that had stopped by its end. */
+  /** The jobs and consumers that had stopped by its end, or had nothing to read. */
   readonly stopped: readonly Exemption[];
   /** Why the same schedule might go another way next time. */
   readonly chance: string | undefined;
@@ -167,6 +167,7 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
     stall = wasDisturbed ? stalls[0] : undefined;
     if (stall) throw stalledError(stall, control);
     stopped.push(...stalls.map(({ process, group }) => ({ process, group })));
+    stopped.push(...recovery.liveness.unsubscribed);
     const seen = await oracle?.conclude();
     injector.stop();
     const output = seen?.hasWritten === false ? cluster.describeOutput() : undefined;

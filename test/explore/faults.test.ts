@@ -70,6 +70,21 @@ describe('outage', () => {
     };
     await explore(scenario, replaying('outage,billing,before,JoinGroup,1'));
   });
+
+  test('meets a process as it first connects', async () => {
+    const app = async ({ brokers }) => {
+      const producer = kafkajs(brokers).producer();
+      await producer.connect().catch(() => {});
+      await producer.send({ topic: 'invoices', messages: [{ key: 'a', value: '1' }] }).catch(() => {});
+    };
+    const scenario = async (kafka) => {
+      await kafka.run(app, { name: 'relay' }).exited();
+      expect(await keysOf(kafka.topic('invoices'))).toEqual(['a']);
+    };
+    const options = { topics: TOPICS, faults: ['outage'], only: { operation: 'ApiVersions' } };
+    const { message } = await failureOf(explore(scenario, options));
+    expect(message).toContain('if the broker was down for two minutes as relay first connected');
+  });
 });
 
 test('the time that a fault lasts is added to an advance', async () => {

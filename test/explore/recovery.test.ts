@@ -148,3 +148,14 @@ describe('a commit that a crashed broker never got', () => {
     await expect(explore(hasNoLag(hanging), { ...options, faults: ['outage'] })).rejects.toThrow('stalls for good');
   });
 });
+
+test('a consumer that subscribes to nothing is not missed', async () => {
+  const app = async (context) => {
+    const idle = kafkajs(context.brokers).consumer({ groupId: 'replies' });
+    await idle.connect();
+    await idle.run({ eachMessage() {} });
+    await service(copying)(context);
+  };
+  const only = { kind: 'lost-response', operation: 'FindCoordinator for replies' };
+  expect(await explore(billing(app), { topics: TOPICS, only })).toMatchObject({ failures: [] });
+});

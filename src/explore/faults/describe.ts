@@ -1,5 +1,6 @@
 import { printable } from '../../history/words.js';
 import { DROPPED } from '../../intercept/calls/call.js';
+import { GREETING } from '../points/kafka-facts.js';
 import type { SeenPoint, Step } from '../points/step.js';
 import type { PlannedFault } from '../schedule.js';
 
@@ -36,6 +37,7 @@ export function describeFault(fault: PlannedFault, point: SeenPoint, nameOf: Nam
       if (error === DROPPED) return `the connection dropped before ${request} was applied`;
       return `${request} ${phase === 'after' ? 'was applied, but answered' : 'was refused with'} ${error}`;
     case 'outage':
+      if (point.name === GREETING) return `the broker was down for two minutes as ${who} first connected`;
       return `the ${point.step.type === 'call' ? 'server' : point.name === 'Produce' ? 'topic' : 'broker'} went down for two minutes ${moment}`;
     case 'broker-crash':
       return `the broker crashed ${variant ? `after answering ${request}, before its followers had copied it` : moment}`;

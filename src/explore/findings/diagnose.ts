@@ -104,8 +104,9 @@ function patternOf(
   if (!lastWrite) return undefined;
   if (isCommit(lastWrite)) return 'committed-early';
   if (lastWrite.type === 'call') return 'marked-early';
-  // Another thread's Produce may have landed since the commit.
-  return point.carried && point.hasCommitted ? 'committed-early' : undefined;
+  // A Produce that nothing awaited, or another thread's, may have landed since the commit.
+  const wasPassed = point.carried || (wasRestarted && !wasRedelivered);
+  return wasPassed && point.hasCommitted ? 'committed-early' : undefined;
 }
 
 /** The first effect of the undisturbed run that another has less often, and the last that it has more often. */

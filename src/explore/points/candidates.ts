@@ -1,5 +1,6 @@
 import { PHASES, type PlannedFault, phasesOf, VARIANTS, type Variant } from '../schedule.js';
 import { type FaultKind, INPUT_FAULTS } from '../types.js';
+import { GREETING } from './kafka-facts.js';
 import { Neighbours } from './neighbours.js';
 import type { SeenPoint, Step } from './step.js';
 
@@ -41,6 +42,7 @@ function fits(kind: FaultKind, { phase, name, step, group, carried, canPause }: 
   const { type, isFragile, expectsAnswer } = step;
   if (!phasesOf(kind, type === 'call').includes(phase)) return false;
   if ((type === 'input') !== INPUT_FAULTS.some((one) => one === kind)) return false;
+  if (name === GREETING && type === 'lookup') return kind === 'outage';
   if (carried && type === 'lookup')
     return isFirstContact(step) && phase === 'before' && (kind === 'error' || kind === 'outage');
   if (isFragile) return kind === 'crash' || kind === 'error';

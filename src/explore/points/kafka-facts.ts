@@ -8,6 +8,8 @@ import type { Variant } from '../schedule.js';
 
 /** Kafka's default for `group.consumer.session.timeout.ms`, and for a client's own session. */
 export const DEFAULT_SESSION_MS = 45_000;
+/** The first request on each connection. */
+export const GREETING = 'ApiVersions';
 const ALL_REPLICAS = -1;
 
 export interface Membership {

@@ -3,7 +3,7 @@ import type { Operation } from '../../intercept/operation.js';
 import { placeOf } from '../../sim/loader/places.js';
 import type { Phase } from '../schedule.js';
 import { Contents, type Item } from './contents.js';
-import { DEFAULT_SESSION_MS, type Membership, membershipFrom, recordsOf, variantsOf } from './kafka-facts.js';
+import { DEFAULT_SESSION_MS, GREETING, type Membership, membershipFrom, recordsOf, variantsOf } from './kafka-facts.js';
 import { isCommit, type SeenPoint, type Step } from './step.js';
 import { type Carried, Tally } from './tally.js';
 
@@ -28,6 +28,7 @@ export class PointFinder {
   private readonly items = new WeakMap<Operation, readonly Item[]>();
   /** What takes back the counting of a request, should it be refused. */
   private readonly refusals = new WeakMap<Operation, () => void>();
+  private readonly connected = new Set<string>();
   private tally = new Tally();
 
   constructor(
@@ -57,8 +58,8 @@ export class PointFinder {
 
   before(process: string, operation: Operation): SeenPoint | undefined {
     if (operation.protocol === 'crash-point') return this.complete(process, 'at', operation);
-    if (operation.isRoutine) return undefined;
     const state = this.stateOf(process);
+    if (operation.isRoutine && !this.isFirstConnection(process, operation)) return undefined;
     const point = this.next(process, 'before', operation);
     if (point.step.type !== 'lookup') state.pending.add(point.step);
     if (!operation.isCall) return point;
@@ -81,6 +82,13 @@ export class PointFinder {
     }
     state.membership = membershipFrom(operation) ?? state.membership;
     return this.complete(process, 'after', operation, answer);
+  }
+
+  /** A client's `connect` may send nothing else. One with threads of its own connects without the app. */
+  private isFirstConnection(process: string, { name }: Operation): boolean {
+    if (name !== GREETING || this.connected.has(process)) return false;
+    this.connected.add(process);
+    return !this.control.latestStart(process)?.hasOwnThreads;
   }
 
   /** Names a point, and counts its operation as done. */
@@ -176,7 +184,7 @@ function countKey({ protocol, name }: Operation): string {
   return `${protocol} ${name}`;
 }
 
-function typeOf({ protocol, isCall, isLookup }: Operation): Step['type'] {
+function typeOf({ protocol, name, isCall, isLookup }: Operation): Step['type'] {
   if (protocol === 'crash-point') return protocol;
-  return isCall ? 'call' : isLookup ? 'lookup' : 'kafka';
+  return isCall ? 'call' : isLookup || name === GREETING ? 'lookup' : 'kafka';
 }

@@ -34,6 +34,8 @@ export class Liveness implements TrafficObserver {
   private readonly wanted = new Map<string, Set<string>>();
   /** By process: those that any start has joined. */
   private readonly joined = new Map<string, Set<string>>();
+  /** The groups whose members name all their topics as they join, which those with a pattern for the broker do not. */
+  private readonly classic = new Set<string>();
   /** By each fetch's number. */
   private readonly fetchTimes: number[] = [];
 
@@ -52,8 +54,18 @@ export class Liveness implements TrafficObserver {
     for (const group of isLookup ? [body.key, ...body.coordinatorKeys] : [])
       if (group) this.wanted.get(process)?.add(group);
     if (api !== 'JoinGroup' && api !== 'ConsumerGroupHeartbeat') return;
+    if (api === 'JoinGroup' && body.protocolType === 'consumer') this.classic.add(body.groupId);
     this.wanted.get(process)?.add(body.groupId);
     this.joined.set(process, (this.joined.get(process) ?? new Set<string>()).add(body.groupId));
+  }
+
+  /** The consumers that have subscribed to nothing, as that of a NestJS client which only emits has. */
+  get unsubscribed(): Pick<Stall, 'process' | 'group'>[] {
+    const hasNoTopic = (group: string) =>
+      this.classic.has(group) && this.context.members.groups.get(group)?.topics.size === 0;
+    return [...this.joined].flatMap(([process, groups]) =>
+      [...groups].filter(hasNoTopic).map((group) => ({ process, group })),
+    );
   }
 
   /** Waits until no stall that `counts` is left, or something disturbs the run. Gives those that outlast the wait. */
