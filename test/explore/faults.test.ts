@@ -76,6 +76,7 @@ describe('outage', () => {
       const producer = kafkajs(brokers).producer();
       await producer.connect().catch(() => {});
       await producer.send({ topic: 'invoices', messages: [{ key: 'a', value: '1' }] }).catch(() => {});
+      await producer.disconnect();
     };
     const scenario = async (kafka) => {
       await kafka.run(app, { name: 'relay' }).exited();
