@@ -55,6 +55,8 @@ export class ServerRoutes {
     const isSame = (other: string) => other === host.toLowerCase() || (isLoopback(other) && isLoopback(host));
     const named = this.known.find((one) => one.port === port && isSame(one.host))?.server;
     const usual = Object.entries(USUAL_PORTS).find(([, one]) => one === port)?.[0];
-    return this.servers.get(named ?? usual ?? '')?.address;
+    // An app that names only a host takes the port from PGPORT or REDIS_PORT.
+    const own = isLoopback(host) ? undefined : [...this.servers].find(([, one]) => one.address.port === port)?.[0];
+    return this.servers.get(named ?? usual ?? own ?? '')?.address;
   }
 }
