@@ -1,7 +1,7 @@
 import { binaryValue, isText, unpacked } from './bytes.js';
 
 /** Ids and times, as far as their looks give them away. */
-const GENERATED = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{16,}|\d{4}-\d\d-\d\d[\dT:.Z+-]*|\d{6,}/gi;
+const GENERATED = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{16,}|\d{4}-\d\d-\d\d[\dT:.Z+-]*|(\d{1,5}\.)?\d{6,}/gi;
 export const IDEMPOTENCY_KEY = /idempoten|^headers\.(paypal|repeatability)-request-id$/i;
 /** With one of these a reader can tell an old write from a new one. */
 export const VERSION_FIELD = /version|revision|seq|offset|updated|timestamp|etag/i;

@@ -7,7 +7,7 @@ import { type Format, type Formats, formatOf, isInProtobuf, takenApart } from '.
 const TEXT_MASKS = {
   none: (value: string) => value,
   generated: withoutGenerated,
-  numbers: (value: string) => withoutGenerated(value).replace(/\d+/g, '*'),
+  numbers: (value: string) => withoutGenerated(value).replace(/\d+(\.\d+)?/g, '*'),
   all: () => '*',
 };
 type TextMask = keyof typeof TEXT_MASKS;

@@ -143,6 +143,14 @@ describe('a value that is no JSON', () => {
   });
 });
 
+test.for([
+  [[6.123456789, 6.987654321, 6.555555555], 5001.25],
+  [[6.12, 6.98, 6.55], 7],
+])('a number that varies only in its fraction is masked whole: %j', ([durations, later]) => {
+  const run = (tookMs) => rows({ order: 'a', tookMs });
+  expect(compare(durations.map(run), run(later))).toEqual([]);
+});
+
 describe('order', () => {
   const updates = (text, { versioned = false, ...lane } = {}) =>
     observed(
