@@ -31,7 +31,8 @@ export class Outputs {
     this.writeResult(result);
     this.write('html', conclusion.html);
     const isSaved = line.has('html') || conclusion.report.failures.length === 0;
-    const note = isSaved ? undefined : saveTimeline(`explore ${conclusion.id}`, conclusion.html);
+    const title = `${line.has('replay') ? 'replay' : 'explore'} ${conclusion.id}`;
+    const note = isSaved ? undefined : saveTimeline(title, conclusion.html);
     const text = [textOf(result, conclusion, line.has('replay')), ...(note ? [note] : [])].join('\n\n');
     const isStdoutTaken = [line.text('json'), line.text('junit'), line.text('html')].includes('-');
     if (result.status === 'error' || isStdoutTaken) terminal.warn(text);

@@ -12,6 +12,8 @@ const PATIENCE_MS = [30_000, 90_000, 240_000, 600_000];
 const REAL_PATIENCE_MS = [1000, 4000, 10_000];
 /** In real time, only for an app that keeps calling its servers, as one does that polls for such a lease. */
 const POLLING_PATIENCE_MS = [30_000, 30_000, 60_000, 180_000];
+/** A real broker may still owe an answer to a producer, and nothing else shows that more is to come. */
+const REAL_BROKER_MS = 2000;
 /** A varied run goes on for so much longer, so that what comes with time alone shows. */
 const LINGER_MS = 200_000;
 
@@ -47,6 +49,7 @@ export class Oracle {
     const { runtime } = control;
     const { baseline, variation } = request;
     if (variation && !this.isSlow()) await runtime.waits.sleep(variation * LINGER_MS);
+    if (!runtime.isTimeSimulated) await runtime.waits.runOn({ quiet: REAL_BROKER_MS });
     let seen = await observer.observe();
     if (!baseline) return seen;
     let differences = differencesOf(seen, baseline, request);

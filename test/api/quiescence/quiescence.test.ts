@@ -301,3 +301,14 @@ test('a function whose second start finds the state of its first is told to give
   await app.restart();
   await expect(exactlyOnce(kafka)).rejects.toThrow(/billing was started again and did nothing.*entry file/);
 });
+
+test('where time is real, an app that is slow to begin is not blamed for having read nothing', async () => {
+  const kafka = await cluster({ ...TOPICS, clock: 'real' });
+  await kafka.topic('orders').append(keyed('a'));
+  kafka.run(async (context) => {
+    for (let round = 0; round < 40; round++) await sleep(50);
+    await billing(async () => {})(context);
+  });
+  await expect(kafka.topic('invoices')).toHaveRecords([]);
+  await expect(kafka).toHaveReceived('Fetch', { topic: 'orders' });
+});

@@ -1,6 +1,7 @@
 import { KafkaDoubleError } from '../../../base/errors.js';
 import { LONGEST_HOLD_MS } from '../../../sim/time/pacer.js';
 import { AUTO_COMMIT_MS } from '../../../sim/waits/pace.js';
+import { waitLimits } from '../../../sim/waits/wait-limits.js';
 import type { WaitOptions } from '../../../sim/waits/wait-options.js';
 import type { Context } from '../context.js';
 import { unlessTimeout } from '../errors.js';
@@ -11,8 +12,8 @@ const HEARTBEATS_OF_A_PAUSE = 2;
 
 /** As long as a session lasts. */
 const REAL_CATCH_UP_MS = 30_000;
-const PROVES_NOTHING = 'so it proves nothing that nothing happened';
-const ADVICE = 'If that is what the test is about, advance the clock and read the records.';
+const PROVES_NOTHING = 'so a pass would prove nothing';
+const ADVICE = 'To test for just that, advance the clock and read the records.';
 
 /** A consumer is stuck, so that nothing can be said of what it would have done. */
 export class StuckConsumerError extends KafkaDoubleError {
@@ -77,19 +78,33 @@ export class CatchUp {
     return false;
   }
 
+  /** Where time is real, the quiet period is over before an app has connected and joined its group. */
+  async awaitFirstWork(): Promise<void> {
+    const { runtime } = this.context;
+    if (runtime.isTimeSimulated || this.options.quiet !== undefined || !this.hasNoneBegun()) return;
+    const { timeoutMs, realTimeoutMs = timeoutMs } = waitLimits(this.options);
+    const limitMs = Math.min(timeoutMs, realTimeoutMs, REAL_CATCH_UP_MS);
+    const condition = { description: 'the apps to begin', check: () => !this.hasNoneBegun(), isSelfContained: true };
+    await runtime.waits.until(condition, { timeout: limitMs, realTimeout: limitMs }).catch(unlessTimeout);
+  }
+
   /** For a claim that nothing happened. */
   async refuseIfNoneGotStarted(ownTopics: readonly string[]): Promise<void> {
-    const { runtime, obstacles } = this.context;
+    const { runtime } = this.context;
     this.backlogs ??= await findBacklogs(this.context);
     const stuck = this.backlogs.find((backlog) => backlog.isAtFirstRecord && !this.isExcused(backlog));
     if (stuck) throw this.stuckError(stuck, `never got past its first record, ${PROVES_NOTHING}`);
 
     const { readers } = runtime;
-    const processes = runtime.runningProcesses();
     const unread = [...readers.inputs].find((topic) => !ownTopics.includes(topic) && !readers.isRead(topic));
-    const hasNoneBegun = processes.every((name) => !readers.hasWorked(name) && !obstacles.wasHit(name));
-    if (unread === undefined || processes.length === 0 || !hasNoneBegun) return;
-    throw new UnreadInputError(processes, unread, runtime.describeActivity());
+    if (unread === undefined || !this.hasNoneBegun()) return;
+    throw new UnreadInputError(runtime.runningProcesses(), unread, runtime.describeActivity());
+  }
+
+  private hasNoneBegun(): boolean {
+    const { runtime, obstacles } = this.context;
+    const processes = runtime.runningProcesses();
+    return processes.length > 0 && !processes.some((name) => runtime.readers.hasWorked(name) || obstacles.wasHit(name));
   }
 
   private stuckError({ reader, description, state }: Backlog, problem: string): Error {

@@ -42,6 +42,9 @@ export async function awaitQuiescence(context: Context, options: WaitOptions, ex
   const calls = new PendingCalls(runtime, options);
   const catchUp = new CatchUp(context, options);
   const lastRecords = new LastRecords(context, options, expected.claimsAbsence);
+  const isObstructed = () => runtime.isHolding() || context.obstacles.isClusterImpaired;
+  const needsWork = expected.claimsAbsence && !expected.allowsBacklog;
+  if (needsWork && !isObstructed()) await catchUp.awaitFirstWork();
   let maySettle = expected.untilQuiet;
   await inRounds(context, options, async () => {
     if (!maySettle) await runtime.waits.runOn(options);
@@ -55,9 +58,7 @@ export async function awaitQuiescence(context: Context, options: WaitOptions, ex
     const wasBehind = !expected.allowsBacklog && ((await catchUp.run()) || (await lastRecords.run()));
     return wasBehind || hadCalls || hasChanged;
   });
-  const isObstructed = runtime.isHolding() || context.obstacles.isClusterImpaired;
-  if (expected.claimsAbsence && !expected.allowsBacklog && !isObstructed)
-    await catchUp.refuseIfNoneGotStarted(expected.topics);
+  if (needsWork && !isObstructed()) await catchUp.refuseIfNoneGotStarted(expected.topics);
 }
 
 /** `round` tells whether it found work under way. That work, or a crash meanwhile, has yet to show its effects. */
