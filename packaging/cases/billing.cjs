@@ -4,6 +4,7 @@ const { CompressionTypes, Kafka } = require('kafkajs');
 exports.startBilling = async ({ brokers }) => {
   const client = new Kafka({ brokers, logLevel: 0 });
   const [producer, consumer] = [client.producer(), client.consumer({ groupId: 'billing' })];
+  consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1));
   await producer.connect();
   await consumer.subscribe({ topics: ['orders'], fromBeginning: true });
   await consumer.run({
