@@ -60,16 +60,11 @@ export class Threads {
   areAsleep(): boolean {
     if (this.lastRunning && !this.rests(this.lastRunning)) return false;
     const before = this.runs();
-    this.lastRunning = undefined;
-    for (const thread of this.threads.values()) {
-      if (this.rests(thread)) continue;
-      this.lastRunning = thread;
-      return false;
-    }
+    if (!this.allRest()) return false;
     const newestId = this.readNewestId();
     const hasGrown = newestId !== this.listed.asleepAt && this.list();
-    // One that was looked at late may have woken one that was looked at early.
-    if (hasGrown || this.runs() !== before) return false;
+    // One that was looked at late may have woken one that was looked at early. That has run by now, or is about to.
+    if (hasGrown || !this.allRest() || this.isAnyShellRunning() || this.runs() !== before) return false;
     this.listed.asleepAt = newestId;
     return this.threads.has(this.root);
   }
@@ -111,6 +106,22 @@ export class Threads {
       }
     }
     return hasFound;
+  }
+
+  private allRest(): boolean {
+    this.lastRunning = [...this.threads.values()].find((thread) => !this.rests(thread));
+    return this.lastRunning === undefined;
+  }
+
+  /**
+   * A process counts as sleeping while it collects a child that has ended, even if it is preempted there. Reading its
+   * system call tells, but may block for a moment, so that is done only for one with a single thread, as a shell has.
+   */
+  private isAnyShellRunning(): boolean {
+    const threads = [...this.threads.values()];
+    const threaded = new Set(threads.filter(({ id, process }) => id !== process).map(({ process }) => process));
+    const isRunning = (id: number) => unlessGone(() => readFileSync(`/proc/${id}/syscall`, 'latin1')) === 'running\n';
+    return threads.some(({ id, process }) => !threaded.has(process) && isRunning(id));
   }
 
   private runs(): string {
@@ -161,7 +172,8 @@ function unlessGone<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (['ENOENT', 'ESRCH', 'EACCES'].includes(String((error as NodeJS.ErrnoException).code))) return undefined;
+    if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(String((error as NodeJS.ErrnoException).code)))
+      return undefined;
     throw error;
   }
 }

@@ -116,6 +116,11 @@ print('timed out' if thread.is_alive() else 'done')`;
     expect(await python(await cluster(), program).result()).toBe('done\n');
   });
 
+  test('is not outrun as one process ends and wakes its parent', async () => {
+    const script = 'for i in $(seq 300); do echo $(/bin/true); done >/dev/null; echo done';
+    expect(await (await cluster()).spawn('bash', ['-c', script]).result()).toBe('done\n');
+  });
+
   test('gets through a loop that watches the clock', async () => {
     const child = node(await cluster(), 'for (const end = Date.now() + 120_000; Date.now() < end; );');
     expect(await child.exited()).toBe(0);
