@@ -53,6 +53,11 @@ export const EXPLORE_FLAGS = {
   postgres: { help: 'Provides a PostgreSQL, on port 5432 and in DATABASE_URL.' },
   schema: { value: 'FILE', repeats: true, help: 'SQL that sets that up. It implies --postgres. May be repeated.' },
   redis: { help: 'Provides a Redis, on port 6379 and in REDIS_URL.' },
+  'redis-data': {
+    value: 'FILE',
+    repeats: true,
+    help: 'Commands that fill it, one on a line. It implies --redis. May be repeated.',
+  },
   registry: { help: 'Provides a Schema Registry, in SCHEMA_REGISTRY_URL.' },
   http: {
     value: 'HOST[/PATH][=ANSWER]',

@@ -47,7 +47,8 @@ export interface Conclusion {
   readonly hasPassed: boolean;
   /** What was left out, where the user must hear of it. */
   readonly remarks: readonly string[];
-  html(): string;
+  /** `replayPrefix` goes before each token, to make the line that replays it. */
+  html(replayPrefix: string): string;
 }
 
 /** `id` tells its tokens from those of other explorations. */
@@ -155,8 +156,12 @@ async function search(exploration: Exploration, hasFollowers: boolean): Promise<
     onFailure: (run, undisturbed) => findings.add(run, undisturbed) && !settings.all,
     onProgress: progressPrinter(realNow, console.warn),
   });
-  await running.explore();
-  const { runs, coverage, isFinished } = running;
+  const { coverage } = running;
+  await running.explore().catch((error) => {
+    if (!settings.signal?.aborted || findings.all.every(({ isAccepted }) => isAccepted)) throw error;
+    coverage.warn('It was interrupted, so there may be more findings.');
+  });
+  const { runs, isFinished } = running;
   const [stale] = findings.unmatched;
   // A part of the search need not come by it.
   if (stale && isFinished && !settings.shard && !settings.isWanted)
@@ -181,6 +186,6 @@ function conclude(id: string, { runs, coverage, findings }: Result, lesson: Less
     report,
     hasPassed: report.failures.length === 0 && shortfall === undefined,
     remarks: [...(shortfall ? [shortfall] : []), ...warnings],
-    html: () => reportPage(report, findings.runs, outcomes),
+    html: (replayPrefix) => reportPage(report, findings.runs, outcomes, replayPrefix),
   };
 }

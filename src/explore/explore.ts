@@ -13,13 +13,14 @@ import type { ExploreOptions, Report, Scenario } from './types.js';
 export async function explore(scenario: Scenario | string | URL, options: ExploreOptions = {}): Promise<Report> {
   const source = readScenario(scenario);
   const result = await runExploration(source, explorationId(source, explore), options);
+  options.signal?.throwIfAborted();
   const { report, remarks, hasPassed } = result;
   if (hasPassed) {
     for (const warning of remarks) console.warn(`kafka-double: ${warning}`);
     return report;
   }
   const error = new ExplorationError(report, remarks);
-  const evidence = { html: result.html, signal: options.signal, message: error.message };
+  const evidence = { html: () => result.html('KAFKA_DOUBLE_REPLAY='), signal: options.signal, message: error.message };
   if (!offerEvidence(evidence))
     saveEvidence(`explore ${result.id} ${report.failures[0]?.faults ?? ''}`, evidence, error);
   throw error;

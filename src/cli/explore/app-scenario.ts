@@ -5,6 +5,7 @@ import type { WorkerScenario } from '../../explore/workers/messages.js';
 import type { KeyedCertificate } from '../../intercept/net/tls/authority.js';
 import { firewall } from '../../sim/net/firewall.js';
 import { type CannedAnswer, cannedFirewall } from './canned-answers.js';
+import { applyRedisData, type RedisLine } from './redis-data.js';
 import { applySchemaFiles, type SchemaFile } from './schemas.js';
 import { type KnownAddress, ServerRoutes } from './server-routes.js';
 
@@ -20,7 +21,7 @@ export interface AppSetup {
   readonly env: Readonly<Record<string, string>>;
   readonly inputs: readonly { readonly topic: string; readonly records: NewRecord[] }[];
   readonly postgres: { readonly schemas: readonly SchemaFile[] } | undefined;
-  readonly hasRedis: boolean;
+  readonly redis: { readonly lines: readonly RedisLine[] } | undefined;
   readonly hasRegistry: boolean;
   readonly addresses: readonly KnownAddress[];
   readonly answers: readonly CannedAnswer[];
@@ -46,7 +47,7 @@ export async function prepare(app: AppSetup): Promise<WorkerScenario> {
   };
 }
 
-async function provide(kafka: Kafka, { postgres, hasRedis, hasRegistry }: AppSetup, routes: ServerRoutes) {
+async function provide(kafka: Kafka, { postgres, redis, hasRegistry }: AppSetup, routes: ServerRoutes) {
   const urls: Record<string, string> = { brokers: kafka.brokers.join(',') };
   const env: Record<string, string> = {};
   if (postgres) {
@@ -62,8 +63,9 @@ async function provide(kafka: Kafka, { postgres, hasRedis, hasRegistry }: AppSet
     Object.assign(env, { DATABASE_URL: href, PGHOST: hostname, PGPORT: port, PGDATABASE: pathname.slice(1) });
     Object.assign(env, { PGUSER: username, PGPASSWORD: password });
   }
-  if (hasRedis) {
-    const { url } = await kafka.redis();
+  if (redis) {
+    const migrate = (url: string) => applyRedisData(redis.lines, url);
+    const { url } = await kafka.redis(redis.lines.length > 0 ? { migrate } : {});
     const { hostname, port, password } = new URL(url);
     routes.provide('redis', url);
     urls.redis = url;

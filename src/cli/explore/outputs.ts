@@ -29,10 +29,11 @@ export class Outputs {
     const { line, terminal } = this;
     const result = resultOf(conclusion, this.seconds());
     this.writeResult(result);
-    this.write('html', conclusion.html);
+    const html = () => conclusion.html('--replay ');
+    this.write('html', html);
     const isSaved = line.has('html') || conclusion.report.failures.length === 0;
     const title = `${line.has('replay') ? 'replay' : 'explore'} ${conclusion.id}`;
-    const note = isSaved ? undefined : saveTimeline(title, conclusion.html);
+    const note = isSaved ? undefined : saveTimeline(title, html);
     const text = [textOf(result, conclusion, line.has('replay')), ...(note ? [note] : [])].join('\n\n');
     const isStdoutTaken = [line.text('json'), line.text('junit'), line.text('html')].includes('-');
     if (result.status === 'error' || isStdoutTaken) terminal.warn(text);

@@ -7,6 +7,7 @@ import { type AppSetup, PLACEHOLDER } from './app-scenario.js';
 import type { CannedAnswer } from './canned-answers.js';
 import { readInputFile } from './input-file.js';
 import { readCommand } from './read-command.js';
+import { readRedisData } from './redis-data.js';
 import { readSchemaFile } from './schemas.js';
 import { readAddress } from './server-routes.js';
 
@@ -23,10 +24,12 @@ export function readApp(line: CommandLine): { app: AppSetup; execArgv: string[] 
     line.has(server) || used.includes(server) || addresses.some((one) => one.server === server);
   const answers = line.all('http').map(readAnswer);
   const app: AppSetup = {
-    ...{ command, name, args, env, answers, addresses, hasRedis: wants('redis'), hasRegistry: wants('registry') },
+    ...{ command, name, args, env, answers, addresses, hasRegistry: wants('registry') },
     instances: line.integer('instances', 1, MOST_INSTANCES) ?? 1,
     inputs: line.all('input').map(readInput),
     postgres: wants('postgres') || line.has('schema') ? { schemas: line.all('schema').map(readSchemaFile) } : undefined,
+    redis:
+      wants('redis') || line.has('redis-data') ? { lines: line.all('redis-data').flatMap(readRedisData) } : undefined,
     certificate: answers.length > 0 ? serverCertificate(answers.map(({ host }) => host)) : undefined,
   };
   return { app, execArgv };

@@ -1,5 +1,6 @@
 import { types } from 'node:util';
 import { type Effect, labelOf, type Observation, type Sink } from './effect.js';
+import { keyOf, mayBeAbsent, withLastingKeys } from './expiring-keys.js';
 import { type Formats, takenApart } from './formats.js';
 import { learnFormats, learnMasks, type Masking, masked } from './masks.js';
 import { learnEndings } from './order.js';
@@ -18,6 +19,8 @@ export interface SinkBaseline extends Masking {
   readonly startUp: ReadonlySet<string>;
   /** Set where nothing else was written, so that a start may also add or change something. */
   readonly isStartUpOnly: boolean;
+  /** The keys in Redis that a run may lack, such as those of a cache. */
+  readonly optionalKeys: ReadonlySet<string>;
   readonly endings: ReturnType<typeof learnEndings>;
 }
 
@@ -44,8 +47,13 @@ export function ordered(effects: readonly Effect[], { expected, startUp }: Pick<
 }
 
 /** `runs` differ in what a fault may change without harm: the time, random numbers, and a database's ids. */
-export function learnBaseline(runs: readonly Observation[], ignored: Ignored): Baseline {
+export function learnBaseline(observations: readonly Observation[], ignored: Ignored): Baseline {
+  const runs = withLastingKeys(observations);
   const [first] = runs as [Observation];
+  // Where the app leaves nothing else, such keys are what it is for.
+  const hasOtherEffects = first.effects.some(
+    (effect) => !mayBeAbsent(effect) && !effect.isStartUp && !isIgnored(ignored, effect.sink.name),
+  );
   const sinks = new Map(first.effects.map(({ sink }) => [labelOf(sink), sink]));
   return [...sinks].flatMap(([label, sink]) => {
     if (isIgnored(ignored, sink.name)) return [];
@@ -64,7 +72,8 @@ export function learnBaseline(runs: readonly Observation[], ignored: Ignored): B
     const startUp = new Set([...expected.keys()].filter((key) => !later.has(key)));
     const endings = learnEndings(effects.map((own) => ordered(own, { expected, startUp })));
     const isStartUpOnly = first.startUpSinks.includes(label);
-    return { sink, formats, masks, expected, unsteady, startUp, isStartUpOnly, endings };
+    const optionalKeys = new Set(hasOtherEffects ? effects.flat().filter(mayBeAbsent).map(keyOf) : []);
+    return { sink, formats, masks, expected, unsteady, startUp, isStartUpOnly, optionalKeys, endings };
   });
 }
 

@@ -7,7 +7,7 @@ import { show } from './show.js';
 const SHOWN_KEYS = 3;
 
 /** A sentence for each part of a sink in which a bug would pass. */
-export function blindSpotsOf({ sink, masks, unsteady, endings }: SinkBaseline): string[] {
+export function blindSpotsOf({ sink, masks, unsteady, optionalKeys, endings }: SinkBaseline): string[] {
   const label = labelOf(sink);
   const values = [...masks].flatMap(([path, mask]) => {
     if (mask === 'all' && PAYLOAD.test(path))
@@ -25,6 +25,9 @@ export function blindSpotsOf({ sink, masks, unsteady, endings }: SinkBaseline): 
   return [
     ...(unsteady.size > 0 ? [`Undisturbed runs differ in ${label}, so not all of that is compared.`] : []),
     ...values,
+    ...(optionalKeys.size > 0
+      ? [`Keys in ${label} expire and serve as a cache or a mark, so one that is missing is no finding.`]
+      : []),
     ...(keys.size > 0 ? [`${order}: it varies, or may stem from several partitions or processes.`] : []),
   ].map(printable);
 }

@@ -3,6 +3,7 @@ import { KafkaDoubleError } from '../../base/errors.js';
 import { counted, printable } from '../../history/words.js';
 import { type Baseline, comparedIn, type Ignored, ordered, type SinkBaseline } from './baseline.js';
 import { type Effect, type Field, isInKey, labelOf, type Observation, type Sink } from './effect.js';
+import { keyOf } from './expiring-keys.js';
 import { endingsOf } from './order.js';
 import { show } from './show.js';
 import { identityOf, type Tally, tally } from './tally.js';
@@ -74,8 +75,13 @@ function differencesIn(
   baseline: SinkBaseline,
   { allowsRepeats, ignored }: Expectation,
 ): Difference[] {
-  const { sink, expected, unsteady, startUp, isStartUpOnly } = baseline;
-  const effects = comparedIn(seen, sink, baseline, ignored);
+  const { sink, expected, unsteady, startUp, isStartUpOnly, optionalKeys } = baseline;
+  const expectedKeys = new Set(sink.kind === 'Redis' ? [...expected.values()].map(keyOf) : []);
+  // A further key that expires is such as the lock of a process that died.
+  const effects = comparedIn(seen, sink, baseline, ignored).filter(
+    (one) => !one.expiry || expectedKeys.has(keyOf(one)),
+  );
+  const presentKeys = new Set(optionalKeys.size > 0 ? effects.map(keyOf) : []);
   const actual = tally(effects);
   const strangers = [...actual].flatMap(([key, one]) => (expected.has(key) || unsteady.has(key) ? [] : one));
   const subject = ({ fields }: Tally) =>
@@ -85,6 +91,9 @@ function differencesIn(
   const differences: Difference[] = [];
   for (const [key, wanted] of expected) {
     const count = actual.get(key)?.count ?? 0;
+    // Keys with random names look alike here, so one that is present says nothing of the others.
+    if (optionalKeys.has(keyOf(wanted)) && (!presentKeys.has(keyOf(wanted)) || (count > 0 && hasRandomKey(wanted))))
+      continue;
     const times = wanted.count === 1 ? 'once' : `${wanted.count} times`;
     const twin = count === 0 ? takeNearest(strangers, wanted) : undefined;
     // A start may change what the one before has stored, such as a count of starts.
@@ -112,6 +121,10 @@ function differencesIn(
     description: `There is a further ${subject(one)}`,
   });
   return [...differences, ...(isStartUpOnly ? [] : [...strangers.map(unexpected), ...staleIn(effects, baseline)])];
+}
+
+function hasRandomKey({ fields }: Tally): boolean {
+  return fields.filter(isInKey).every(([, value]) => value.includes('*'));
 }
 
 function staleIn(effects: readonly Effect[], baseline: SinkBaseline): Difference[] {

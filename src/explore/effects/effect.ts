@@ -32,6 +32,15 @@ export interface Effect {
   readonly isStartUp?: boolean;
   /** For a record with a key. */
   readonly lane?: Lane;
+  /** For an entry of a key in Redis that has a lifetime. */
+  readonly expiry?: Expiry;
+}
+
+export interface Expiry {
+  readonly key: string;
+  readonly leftMs: number;
+  /** Whether a process has looked at the key. */
+  readonly isRead?: boolean;
 }
 
 /** The records of one key in one partition, which Kafka keeps in order. */

@@ -6,6 +6,7 @@ import { type Baseline, isIgnored, learnBaseline } from './baseline.js';
 import { blindSpotsOf } from './blind-spots.js';
 import type { Expectation } from './differences.js';
 import { labelOf, type Observation } from './effect.js';
+import { shortLivedWarnings } from './expiring-keys.js';
 
 const VARIATIONS = [1, 2];
 
@@ -40,10 +41,11 @@ export async function learnEffects(runner: Runner, expectation: Expectation): Pr
   const steady = baseline.filter(({ expected }) => expected.size > 0);
   if (steady.every(({ isStartUpOnly }) => isStartUpOnly)) {
     throw new KafkaDoubleError(
-      'No effect is left to compare: each is ignored, expires, or differs between undisturbed runs. Reset whatever outlives a cluster.',
+      'No effect is left to compare: each is ignored, expires soon, or differs between undisturbed runs. Reset whatever outlives a cluster.',
     );
   }
-  warnings.push(...baseline.flatMap(blindSpotsOf));
+  const isWanted = (sink: string) => !isIgnored(expectation.ignored, sink);
+  warnings.push(...baseline.flatMap(blindSpotsOf), ...shortLivedWarnings(observations, isWanted));
   return {
     runner: judging(runner, expectation, baseline),
     runs: 1 + VARIATIONS.length,

@@ -1,11 +1,12 @@
 import type { Kafka } from '../../api/kafka.js';
 import type { FaultControl } from '../../api/views.js';
-import type { Result, SeenHttpCall } from '../../intercept/calls/call.js';
+import type { Result, SeenHttpCall, SeenRedisCall } from '../../intercept/calls/call.js';
 import { CallOperation } from '../../intercept/calls/operation.js';
 import { KafkaOperation } from '../../intercept/kafka/operation.js';
 import { type Operation, processOf } from '../../intercept/operation.js';
+import { readsKeys } from '../../intercept/redis/commands.js';
 import type { Response } from '../../kafka/protocol/apis.js';
-import { labelOf, type Observation, type Sink } from './effect.js';
+import { type Effect, labelOf, type Observation, type Sink } from './effect.js';
 import { HttpWrites } from './http-effect.js';
 import { storedEffects } from './server-effects.js';
 import type { StartUpWrites } from './start-up.js';
@@ -18,6 +19,7 @@ export class Observer {
   private readonly unreadable = new Map<string, string>();
   /** By label: whether it was written after the first record was read. */
   private readonly sinks = new Map<string, boolean>();
+  private readonly readKeys = new Set<string>();
   private hasRead = false;
   private hasWritten = false;
 
@@ -34,11 +36,16 @@ export class Observer {
   async observe(): Promise<Observation> {
     const [records, rows] = await Promise.all([this.topics.effects(), storedEffects(this.control)]);
     const stored = (await this.startUp?.mark(rows)) ?? { effects: rows, sinks: [] };
+    const withUse = ({ expiry, ...effect }: Effect): Effect =>
+      expiry ? { ...effect, expiry: { ...expiry, isRead: this.readKeys.has(expiry.key) } } : effect;
     const sent = [...this.http.effects, ...records];
     const early = [...this.sinks].flatMap(([label, isLater]) => (isLater ? [] : label));
     return {
       // An app that reads no record does all its work before the first.
-      effects: [...(this.hasRead ? sent : sent.map((effect) => ({ ...effect, isStartUp: false }))), ...stored.effects],
+      effects: [
+        ...(this.hasRead ? sent : sent.map((effect) => ({ ...effect, isStartUp: false }))),
+        ...stored.effects.map(withUse),
+      ],
       startUpSinks: this.hasRead ? [...early, ...stored.sinks] : [],
       hasWritten: this.hasWritten,
       unreadable: this.unreadable,
@@ -47,8 +54,13 @@ export class Observer {
 
   private applied(operation: Operation, answer: unknown): void {
     if (operation instanceof CallOperation) {
+      if (operation.call.protocol === 'redis') this.noteReads(operation.call.seen() as SeenRedisCall[]);
       if (operation.writes && !(answer as Result | undefined)?.isError) this.called(operation);
     } else if (operation instanceof KafkaOperation) this.answered(operation, answer as Response | undefined);
+  }
+
+  private noteReads(commands: readonly SeenRedisCall[]): void {
+    for (const key of commands.filter(readsKeys).flatMap(({ keys }) => keys)) this.readKeys.add(key);
   }
 
   private answered(operation: KafkaOperation, answer: Response | undefined): void {

@@ -4,6 +4,7 @@ import type { Baseline } from './baseline.js';
 import { differencesOf, EffectsError, type Expectation, mismatchOf, STORES } from './differences.js';
 import type { Observation } from './effect.js';
 import { Observer } from './observer.js';
+import { PendingRequests } from './pending-requests.js';
 import { skipIds } from './server-effects.js';
 import { StartUpWrites } from './start-up.js';
 
@@ -12,8 +13,6 @@ const PATIENCE_MS = [30_000, 90_000, 240_000, 600_000];
 const REAL_PATIENCE_MS = [1000, 4000, 10_000];
 /** In real time, only for an app that keeps calling its servers, as one does that polls for such a lease. */
 const POLLING_PATIENCE_MS = [30_000, 30_000, 60_000, 180_000];
-/** A real broker may still owe an answer to a producer, and nothing else shows that more is to come. */
-const REAL_BROKER_MS = 2000;
 /** A varied run goes on for so much longer, so that what comes with time alone shows. */
 const LINGER_MS = 200_000;
 
@@ -28,6 +27,7 @@ export interface OracleRequest extends Expectation {
 /** Judges one run by its effects. */
 export class Oracle {
   private readonly observer: Observer;
+  private readonly pending: PendingRequests | undefined;
   private calls = 0;
 
   constructor(
@@ -39,6 +39,7 @@ export class Oracle {
   ) {
     const isFirst = !request.baseline && !request.variation;
     this.observer = new Observer(kafka, control, isFirst ? new StartUpWrites(control, isSlow) : undefined);
+    this.pending = control.runtime.isTimeSimulated ? undefined : new PendingRequests(control.runtime);
     control.runtime.history.onRecord(({ type }) => type === 'call' && this.calls++);
     if (request.variation) this.skipIdsAtWrites(request.variation);
   }
@@ -49,7 +50,7 @@ export class Oracle {
     const { runtime } = control;
     const { baseline, variation } = request;
     if (variation && !this.isSlow()) await runtime.waits.sleep(variation * LINGER_MS);
-    if (!runtime.isTimeSimulated) await runtime.waits.runOn({ quiet: REAL_BROKER_MS });
+    await this.pending?.awaitAnswers();
     let seen = await observer.observe();
     if (!baseline) return seen;
     let differences = differencesOf(seen, baseline, request);

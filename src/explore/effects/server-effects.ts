@@ -18,7 +18,7 @@ export async function storedEffects(control: Pick<FaultControl, 'servers' | 'reg
     ...databases.map(rowsOf),
     ...redises.map(entriesOf),
   ]);
-  return all.flat().map(({ sink, fields }) => ({ sink, fields: withSchemasApplied(fields, registries) }));
+  return all.flat().map((effect) => ({ ...effect, fields: withSchemasApplied(effect.fields, registries) }));
 }
 
 export function redisSinkOf(key: string): Sink {
@@ -60,7 +60,7 @@ const IN_HEX = `local function hex(reply)
 end
 return hex(redis.call(unpack(ARGV)))`;
 
-/** Each member of each key. A key that expires is left out, since a longer run may outlast it. */
+/** Each member of each key. */
 async function entriesOf(redis: Redis): Promise<Effect[]> {
   const effects: Effect[] = [];
   for (const [, database = ''] of (await redis.call<string>('INFO', 'keyspace')).matchAll(/^db(\d+):/gm)) {
@@ -75,16 +75,23 @@ async function entriesOf(redis: Redis): Promise<Effect[]> {
 
 async function entriesOfKey(redis: Redis, key: string): Promise<Effect[]> {
   const [type, leftMs] = await Promise.all([redis.call<string>('TYPE', key), redis.call<number>('PTTL', key)]);
-  if (leftMs !== -1) return [];
+  if (type === 'none') return [];
   const [[command = '', ...args], size] = READS[type] ?? [['DUMP'], 1];
   const words = [fromHex(await redis.call('EVAL', IN_HEX, 0, command, key, ...args))].flat();
   const sink = redisSinkOf(key);
+  // A crash between a write and its EXPIRE leaves a key for good, so the lifetime is a field too.
+  const [lifetime, expiry] = leftMs < 0 ? [[], {}] : [fieldsOf('expires', true), { expiry: { key, leftMs } }];
   return words.flatMap((word, index) => {
     if (index % size !== 0) return [];
-    const value = type === 'stream' ? inPairs((word as [Buffer, Buffer[]])[1]) : word;
-    const entry = size === 1 ? fieldsOf('value', value) : fieldsOf('value', { [String(word)]: words[index + 1] });
-    return { sink, fields: [...fieldsOf('key', key), ...entry] };
+    const entry = fieldsOf('value', entryOf(type, word, words[index + 1]));
+    return { sink, fields: [...fieldsOf('key', key), ...entry, ...lifetime], ...expiry };
   });
+}
+
+function entryOf(type: string, word: unknown, next: unknown): unknown {
+  if (type === 'hash') return { [String(word)]: next };
+  if (type === 'zset') return { member: word, score: next };
+  return type === 'stream' ? inPairs((word as [Buffer, Buffer[]])[1]) : word;
 }
 
 function fromHex(reply: unknown): unknown {

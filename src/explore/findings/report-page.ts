@@ -11,7 +11,12 @@ const MOST_PAGES = 30;
 const escaped = (text: unknown) => String(text).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
 /** One file that needs nothing else. It has no script but that of the timelines within it, which share its policy. */
-export function reportPage(report: Report, runs: ReadonlyMap<Failure, Run>, outcomes: readonly Outcome[]): string {
+export function reportPage(
+  report: Report,
+  runs: ReadonlyMap<Failure, Run>,
+  outcomes: readonly Outcome[],
+  replayPrefix: string,
+): string {
   const { findings, caveats } = report;
   const failures = findings.flatMap((finding) => finding.failures);
   // The first of each finding has a page before any second.
@@ -19,7 +24,13 @@ export function reportPage(report: Report, runs: ReadonlyMap<Failure, Run>, outc
     [...findings.flatMap((finding) => finding.failures.slice(0, 1)), ...failures].slice(0, MOST_PAGES),
   );
   const anchors = new Map(failures.map((failure, index) => [runs.get(failure), `failure-${index + 1}`]));
-  const failureView = (failure: Failure) => failureSection(failure, runs.get(failure), anchors, paged.has(failure));
+  const replayOf = ({ replay }: Failure) => `<pre class="replay">${escaped(replayPrefix + replay)}</pre>`;
+  const failureView = (failure: Failure) =>
+    failureSection(failure, replayOf(failure), runs.get(failure), anchors, paged.has(failure));
+  const findingView = (finding: Finding) => {
+    const first = finding.failures[0] as Failure;
+    return findingItem(finding, replayOf(first), anchors.get(runs.get(first)));
+  };
   const { script, style } = timelineSources();
   const policy = `default-src 'none'; script-src ${allow(script)}; style-src ${allow(style)} ${allow(REPORT_STYLE)}; base-uri 'none'; form-action 'none'`;
   return `<!doctype html>
@@ -34,7 +45,7 @@ export function reportPage(report: Report, runs: ReadonlyMap<Failure, Run>, outc
 <body>
 <h1>${counted(findings.length, 'finding')} in ${counted(report.runs, 'run')}</h1>
 ${caveats.map((caveat) => `<p class="note">${escaped(caveat)}</p>`).join('\n')}
-<ol>${findings.map((finding) => findingItem(finding, anchors.get(runs.get(finding.failures[0] as Failure)))).join('\n')}</ol>
+<ol>${findings.map(findingView).join('\n')}</ol>
 ${outcomes.length > 0 ? `<h2>Points and faults</h2>\n${grid(outcomes, anchors)}` : ''}
 <h2>Failures</h2>
 ${findings.map(({ failures: own }, index) => `<h3>Finding ${index + 1}</h3>\n${own.map(failureView).join('\n')}`).join('\n')}
@@ -45,12 +56,13 @@ ${findings.map(({ failures: own }, index) => `<h3>Finding ${index + 1}</h3>\n${o
 
 function findingItem(
   { id, summary, appError, remedy, link, isAccepted, failures }: Finding,
+  replay: string,
   anchor: string | undefined,
 ): string {
   return `<li class="finding${isAccepted ? ' accepted' : ''}">
 <p class="summary">${escaped(summary)}</p>
 ${appError ? `<pre>${escaped(appError)}</pre>` : ''}${remedy ? `<p>${escaped(remedy)}</p>` : ''}
-<pre class="replay">KAFKA_DOUBLE_REPLAY=${escaped(failures[0]?.replay)}</pre>
+${replay}
 <p class="note"><a href="#${anchor}">${counted(failures.length, 'failing run')}</a> · ${escaped(id)}${isAccepted ? ' · accepted' : ''}${link ? ` · ${escaped(link)}` : ''}</p>
 </li>`;
 }
@@ -93,18 +105,19 @@ function grid(outcomes: readonly Outcome[], anchors: ReadonlyMap<Run | undefined
 
 function failureSection(
   failure: Failure,
+  replay: string,
   run: Run | undefined,
   anchors: ReadonlyMap<Run | undefined, string>,
   hasPage: boolean,
 ) {
-  const { faults, error, replay, timeline } = failure;
+  const { faults, error, timeline } = failure;
   const html = run?.failure?.html;
   const page = hasPage && (typeof html === 'function' ? html() : html);
   const message = String(Object(error).message ?? error).replace(/\n+Last events:[\s\S]*?(?=\n\nOutput of |$)/, '');
   return `<details>
 <summary>${escaped(faults.join(', and then ') || 'No fault at all')}</summary>
 <pre id="${anchors.get(run)}">${escaped(message)}</pre>
-<pre class="replay">KAFKA_DOUBLE_REPLAY=${escaped(replay)}</pre>
+${replay}
 ${page ? `<iframe title="Timeline" sandbox="allow-scripts" loading="lazy" srcdoc="${page.replace(/[&"]/g, escaped)}"></iframe>` : `<pre>${escaped(timeline)}</pre>`}
 </details>`;
 }

@@ -1,5 +1,5 @@
 import { listOf } from '../../history/words.js';
-import type { Call, Result } from '../calls/call.js';
+import type { Call, Result, SeenRedisCall } from '../calls/call.js';
 import { contentOf } from '../calls/digest.js';
 import { withoutIds, withoutSecrets } from '../calls/secrets.js';
 import { type Reply, ReplyError } from './resp.js';
@@ -11,6 +11,8 @@ const SPACE = Buffer.from(' ');
 const SCRIPTS = ['EVAL', 'EVALSHA', 'FCALL'];
 /** Their first word is a channel. */
 const ON_CHANNEL = /^[PS]?(PUBLISH|(UN)?SUBSCRIBE)$/;
+const WRITES_AND_READS = /^(EVAL|FCALL|GET)|NX$|POP/;
+const WAITS = /^([PS]?SUBSCRIBE|MONITOR|P?SYNC|WAIT(AOF)?|CLIENT)$/i;
 
 export interface Command {
   /** In upper case. */
@@ -22,9 +24,28 @@ export interface Command {
   readonly needsPrimary: boolean;
 }
 
+/** It is large, and most tests have no Redis. */
+function commandTable(): typeof import('@ioredis/commands') {
+  return require('@ioredis/commands');
+}
+
+function hasFlag(command: string, flag: string): boolean {
+  const [table, key] = [commandTable(), command.toLowerCase()];
+  return table.exists(key) && table.hasFlag(key, flag);
+}
+
+/** Whether its answer tells what its keys hold, or whether they exist. */
+export function readsKeys({ command, args }: SeenRedisCall): boolean {
+  const isConditionalSet = command === 'SET' && args.slice(2).some((option) => /^(NX|XX|GET)$/i.test(option));
+  return isConditionalSet || WRITES_AND_READS.test(command) || hasFlag(command, 'readonly');
+}
+
+export function isAnsweredAtOnce(command: string): boolean {
+  return !WAITS.test(command) && !hasFlag(command, 'blocking');
+}
+
 export function describeCommand([first, ...args]: readonly Buffer[]): Command {
-  // Its table is large, and most tests have no Redis.
-  const table: typeof import('@ioredis/commands') = require('@ioredis/commands');
+  const table = commandTable();
   const name = String(first).toUpperCase();
   const key = name.toLowerCase();
   // A module's commands have a dot, and their key first. What any other is given may be a secret.

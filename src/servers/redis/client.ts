@@ -36,15 +36,24 @@ export class Client {
   }
 
   call(...words: (Buffer | string | number)[]): Promise<Reply> {
-    return new Promise((resolve, reject) => {
-      if (!this.isOpen) return reject(new Error('The connection to Redis has closed'));
-      this.waiting.push((reply) => (reply instanceof Error ? reject(reply) : resolve(reply)));
-      this.socket.ref().write(encodeCommand(words));
-    });
+    return this.send(encodeCommand(words));
+  }
+
+  /** `line` is a command as a person types it. */
+  callInline(line: string): Promise<Reply> {
+    return this.send(`${line}\r\n`);
   }
 
   close(): void {
     this.socket.destroy();
+  }
+
+  private send(request: Buffer | string): Promise<Reply> {
+    return new Promise((resolve, reject) => {
+      if (!this.isOpen) return reject(new Error('The connection to Redis has closed'));
+      this.waiting.push((reply) => (reply instanceof Error ? reject(reply) : resolve(reply)));
+      this.socket.ref().write(request);
+    });
   }
 
   private *read(forget: () => void): Parser {

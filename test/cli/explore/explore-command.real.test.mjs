@@ -28,7 +28,7 @@ test('it finds a lost payment, writes each form, and replays it', async () => {
   expect(read('out/a.xml')).toMatch(
     /failures="1".*<testcase classname="kafka-double" name="marked-early-\w+"><failure/s,
   );
-  expect(read('out/a.html')).toContain('<h1>1 finding in');
+  expect(read('out/a.html')).toMatch(/<h1>1 finding in.*"replay">--replay kd2:/s);
 
   // Version 1 of the result, as it was released.
   const [text, number] = [expect.any(String), expect.any(Number)];
@@ -103,6 +103,67 @@ test('what each start stores is no repeat, and hides none', async () => {
   expect(await run('none', 'OffsetCommit')).toMatchObject({ code: 0, stdout: expect.stringMatching(/^No finding/) });
   expect((await run('stock', 'UPDATE')).stdout).toMatch(/has \{count=9\} in place of .*add --ignore stock.count\n/s);
   expect((await run('bytes', 'OffsetCommit')).stdout).toContain('has {value=0xfffe} in place of {value=0xfffd}');
+});
+
+const withRedis = (work) => `
+  import Redis from 'ioredis';
+  import { Kafka } from 'kafkajs';
+  const redis = new Redis(process.env.REDIS_URL);
+  const consumer = new Kafka({ brokers: ['kafka:9092'], logLevel: 0 }).consumer({ groupId: 'billing' });
+  await consumer.subscribe({ topic: 'orders', fromBeginning: true });
+  await consumer.run({ async eachMessage() { ${work} } });`;
+
+function exploreWithRedis(work, flags, files = {}) {
+  const cwd = project({ ...INPUT, 'app.mjs': withRedis(work), ...files }, ['kafkajs', 'ioredis']);
+  return exploreApp('app.mjs', ['--redis', '--faults', 'crash', '--workers', '1', ...flags], cwd);
+}
+
+test('a total that expires is compared, and so is whether it does', async () => {
+  const work = `
+    await redis.set('paid:a', 1);
+    if ((await redis.zincrby('totals', 5, 'ann')) === '5') await redis.expire('totals', 3600);`;
+  const { stdout } = await exploreWithRedis(work, ['--only', 'EXPIRE']);
+  expect(stdout).toContain(
+    '{key="totals", member="ann"} in Redis totals has {score="10"} in place of {score="5", expires=true}',
+  );
+  expect(stdout).toContain('--ignore totals.value.score');
+});
+
+test('a cache that a crash leaves unfilled is no finding', async () => {
+  const work = `
+    if (!(await redis.set('paid:a', 1, 'NX')) || (await redis.get('price:a'))) return;
+    await redis.set('price:a', 5, 'EX', 3600);`;
+  const { code, stdout } = await exploreWithRedis(work, ['--only', 'price']);
+  expect([code, stdout]).toEqual([0, expect.stringContaining('Keys in Redis price expire and serve as a cache')]);
+});
+
+test('--redis-data fills Redis for each run, and a bad line is named', async () => {
+  const run = (data) =>
+    exploreWithRedis(
+      "await redis.hincrby('stock', 'tea pot', -1);",
+      ['--redis-data', 'a.redis', '--only', 'OffsetCommit'],
+      { 'a.redis': data },
+    );
+  const [good, bad] = await Promise.all([
+    run('\ufeff# Stock\r\nHSET stock "tea pot" 10\r\n'),
+    run('SET a 1\n\nHSET stock'),
+  ]);
+  expect(good.stdout).toContain('has {tea pot="8"} in place of {tea pot="9"}');
+  expect(bad).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('a.redis, line 3: ERR wrong number of arguments'),
+  });
+});
+
+test('an interrupted exploration tells what it has found', async () => {
+  // It interrupts the command in the run after the first that repeats its work.
+  const work = `
+    await redis.incr('total');
+    const { appendFileSync, readFileSync } = await import('node:fs');
+    if (await redis.get('total') === '2') appendFileSync('repeats', '.');
+    else if (readFileSync('repeats').length > 0) process.kill(process.ppid, 'SIGINT');`;
+  const { code, stdout } = await exploreWithRedis(work, [], { repeats: '' });
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/^1 finding.*It was interrupted/s)]);
 });
 
 test('a call that would leave the machine is named, and is no finding', async () => {

@@ -32,6 +32,15 @@ test.for([
   expect(result).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
 
+test.for([
+  ['{"stock": 10}', 'line 2: expected a command as redis-cli takes it'],
+  ['blpop jobs 0', 'line 2: blpop may wait for another client'],
+  [`SET a ${'b'.repeat(70_000)}`, 'line 2: a command may have up to 65000 bytes'],
+])('--redis-data with a bad line (%#) is a mistake', async ([line, message]) => {
+  const result = await runCommand('explore', '--redis-data', fileWith(`SET a 1\n${line}`), ...APP.split(' '));
+  expect(result).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
+});
+
 test('a mistake takes the place of an earlier result', async () => {
   const [json, junit] = [fileWith('{"status": "passed"}'), fileWith('')];
   await runCommand('explore', '--json', json, '--junit', junit, '--', 'node', '<a>&\u0001.js');

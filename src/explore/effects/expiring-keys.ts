@@ -1,0 +1,40 @@
+import { printable } from '../../history/words.js';
+import { type Effect, type Field, isInKey, labelOf, type Observation, withoutGenerated } from './effect.js';
+
+/** Longer than a missing effect is waited for, so that a key which is compared does not expire meanwhile. */
+const LASTING_MINUTES = 20;
+const NAMED_AS_CACHE = /cache/i;
+
+/** The key of an entry, as far as it is compared. */
+export function keyOf({ fields }: { readonly fields: readonly Field[] }): string {
+  return JSON.stringify(fields.filter(isInKey));
+}
+
+/** Leaves out the keys that expire soon in any of `runs`. With or without a fault, they are gone in the end. */
+export function withLastingKeys(runs: readonly Observation[]): Observation[] {
+  const isShortLived = shortLivedIn(runs);
+  return runs.map((run) => ({ ...run, effects: run.effects.filter((effect) => !isShortLived(effect)) }));
+}
+
+/** A key that expires and that the app reads is its own cache, lock or mark. If its absence matters, another effect shows it. */
+export function mayBeAbsent({ expiry }: Effect): boolean {
+  return expiry !== undefined && (expiry.isRead === true || NAMED_AS_CACHE.test(expiry.key));
+}
+
+/** A sentence for each sink that has keys which expire too soon to be compared. */
+export function shortLivedWarnings(runs: readonly Observation[], isWanted: (sink: string) => boolean): string[] {
+  const effects = runs.flatMap((run) => run.effects).filter(shortLivedIn(runs));
+  const bySink = new Map(effects.reverse().map((effect) => [effect.sink.name, effect]));
+  return [...bySink.values()]
+    .filter(({ sink }) => isWanted(sink.name))
+    .map(({ sink }) =>
+      printable(`Keys in ${labelOf(sink)} that expire within ${LASTING_MINUTES} minutes are not compared.`),
+    );
+}
+
+function shortLivedIn(runs: readonly Observation[]): (effect: Effect) => boolean {
+  const expiries = runs.flatMap(({ effects }) => effects.flatMap(({ expiry }) => expiry ?? []));
+  const soon = expiries.filter(({ leftMs }) => leftMs < LASTING_MINUTES * 60_000);
+  const keys = new Set(soon.map(({ key }) => withoutGenerated(key)));
+  return ({ expiry }) => expiry !== undefined && keys.has(withoutGenerated(expiry.key));
+}

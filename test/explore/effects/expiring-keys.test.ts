@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { learnBaseline } from '../../../src/explore/effects/baseline.js';
+import { blindSpotsOf } from '../../../src/explore/effects/blind-spots.js';
+import { differencesOf } from '../../../src/explore/effects/differences.js';
+import { fieldsOf } from '../../../src/explore/effects/effect.js';
+import { shortLivedWarnings } from '../../../src/explore/effects/expiring-keys.js';
+import { readsKeys } from '../../../src/intercept/redis/commands.js';
+
+const MINUTE = 60_000;
+const ROW = { sink: { kind: 'table', name: 'invoices' }, fields: fieldsOf('id', 'a') };
+const entry = (key, value, { minutes = 60, isRead = false } = {}) => ({
+  sink: { kind: 'Redis', name: 'shop' },
+  fields: fieldsOf('', { key, value }),
+  expiry: { key, leftMs: minutes * MINUTE, isRead },
+});
+const observed = (effects) => ({ effects, startUpSinks: [], hasWritten: true, unreadable: new Map() });
+
+function kindsOf(undisturbed, seen) {
+  const baseline = learnBaseline(undisturbed.map(observed), []);
+  return differencesOf(observed(seen), baseline, { allowsRepeats: false, ignored: [] }).map(({ kind }) => kind);
+}
+
+const [total, mark] = [entry('shop:total', 5), entry('shop:seen:a', 1, { isRead: true })];
+
+test.for([
+  ['all is the same', [total, mark], []],
+  ['what the app only writes is missing', [mark], ['lost']],
+  ['what it only writes differs', [entry('shop:total', 10), mark], ['different']],
+  ['what it reads is missing', [total], []],
+  ['what it reads differs', [total, entry('shop:seen:a', 2)], ['different']],
+  ['a lock is left behind', [total, mark, entry('shop:lock:a', 1)], []],
+  ['a key has a further member', [total, mark, entry('shop:total', 6)], ['different']],
+])('%s', ([, seen, kinds]) => {
+  expect(kindsOf([[ROW, total, mark]], [ROW, ...seen])).toEqual(kinds);
+});
+
+test('a key that is named as a cache may be missing, and the user is told', () => {
+  const undisturbed = [ROW, entry('shop:cache:a', 5)];
+  expect(kindsOf([undisturbed], [ROW])).toEqual([]);
+  expect(learnBaseline([observed(undisturbed)], []).flatMap(blindSpotsOf)).toEqual([
+    expect.stringMatching(/Redis shop.*missing is no finding/),
+  ]);
+});
+
+test('what the app reads may not be missing if it leaves nothing else', () => {
+  expect(kindsOf([[mark]], [])).toEqual(['lost']);
+});
+
+test('a key that expires soon in one undisturbed run is left out, and its neighbours keep their names', () => {
+  const runs = [
+    [total, entry('shop:lease', 1, { minutes: 25 })],
+    [total, entry('shop:lease', 1, { minutes: 18 })],
+    [total],
+  ];
+  expect(kindsOf(runs, [total])).toEqual([]);
+  expect(kindsOf(runs, [entry('shop:other', 5)])).toEqual(['lost']);
+  expect(shortLivedWarnings(runs.map(observed), () => true)).toEqual([
+    'Keys in Redis shop that expire within 20 minutes are not compared.',
+  ]);
+});
+
+test.for([
+  ['GET a', true],
+  ['SISMEMBER a b', true],
+  ['SET a 1 EX 60 nx', true],
+  ['SETNX a 1', true],
+  ['EVALSHA 0f 1 a', true],
+  ['SET nx get EX 60', false],
+  ['HINCRBY a b 1', false],
+  ['EXPIRE a 60', false],
+])('whether %s reads its key: %s', ([line, reads]) => {
+  const [command, ...args] = line.split(' ');
+  expect(readsKeys({ command, args, keys: [] })).toBe(reads);
+});
