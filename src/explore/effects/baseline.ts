@@ -8,8 +8,14 @@ import { identityOf, type Tally, tally } from './tally.js';
 
 export type Ignored = readonly (string | RegExp)[];
 
+/** How the effects of one sink are read. */
+interface Comparison extends Masking {
+  /** Set where different effects have one idempotency key, as all the events of one order may. */
+  readonly sharesKeys: boolean;
+}
+
 /** Effects go by their identity here. */
-export interface SinkBaseline extends Masking {
+export interface SinkBaseline extends Comparison {
   readonly sink: Sink;
   /** What every undisturbed run left, and as often. */
   readonly expected: ReadonlyMap<string, Tally>;
@@ -33,10 +39,17 @@ export function isIgnored(ignored: Ignored, name: string): boolean {
   return ignored.some((entry) => (types.isRegExp(entry) ? name.search(entry) >= 0 : covers(entry)));
 }
 
-/** The effects on one sink, as far as they are compared. */
-export function comparedIn(seen: Observation, sink: Sink, masking: Masking, ignored: Ignored): Effect[] {
-  const effects = effectsIn(seen, sink, masking.formats, ignored);
-  return effects.map((effect) => ({ ...effect, fields: masked(effect.fields, masking) }));
+/** The effects on one sink, as far as they are compared, and one for each idempotency key. */
+export function comparedIn(seen: Observation, sink: Sink, comparison: Comparison, ignored: Ignored): Effect[] {
+  const known = new Set<string>();
+  const isFirst = (effect: Effect) => {
+    if (effect.idempotencyKey === undefined) return true;
+    const key = effect.idempotencyKey + (comparison.sharesKeys ? identityOf(effect) : '');
+    return !known.has(key) && known.add(key);
+  };
+  return effectsIn(seen, sink, comparison.formats, ignored)
+    .map((effect) => ({ ...effect, fields: masked(effect.fields, comparison) }))
+    .filter(isFirst);
 }
 
 /** Those that have their place in an order: not what comes with time or with a start. */
@@ -62,7 +75,8 @@ export function learnBaseline(observations: readonly Observation[], ignored: Ign
       runs.map((run) => effectsIn(run, sink, formats, ignored)),
       formats,
     );
-    const effects = runs.map((run) => comparedIn(run, sink, { formats, masks }, ignored));
+    const comparison = { formats, masks, sharesKeys: sharesKeys(effectsIn(first, sink, formats, ignored)) };
+    const effects = runs.map((run) => comparedIn(run, sink, comparison, ignored));
     const tallies = effects.map(tally);
     const isSteady = (key: string) => new Set(tallies.map((one) => one.get(key)?.count)).size === 1;
     const all = [...new Map(tallies.flatMap((one) => [...one]))];
@@ -73,16 +87,21 @@ export function learnBaseline(observations: readonly Observation[], ignored: Ign
     const endings = learnEndings(effects.map((own) => ordered(own, { expected, startUp })));
     const isStartUpOnly = first.startUpSinks.includes(label);
     const optionalKeys = new Set(hasOtherEffects ? effects.flat().filter(mayBeAbsent).map(keyOf) : []);
-    return { sink, formats, masks, expected, unsteady, startUp, isStartUpOnly, optionalKeys, endings };
+    return { sink, ...comparison, expected, unsteady, startUp, isStartUpOnly, optionalKeys, endings };
   });
 }
 
-/** Those of one sink, without ignored fields, and one for each idempotency key. */
+function sharesKeys(effects: readonly Effect[]): boolean {
+  const keyed = effects.filter(({ idempotencyKey }) => idempotencyKey !== undefined);
+  const lastWithKey = new Map(keyed.map((effect) => [effect.idempotencyKey, identityOf(effect)]));
+  return keyed.some((effect) => lastWithKey.get(effect.idempotencyKey) !== identityOf(effect));
+}
+
+/** Those of one sink, without ignored fields. */
 function effectsIn({ effects }: Observation, sink: Sink, formats: Formats, ignored: Ignored): Effect[] {
-  const [label, keys] = [labelOf(sink), new Set<string>()];
-  const isFirst = ({ idempotencyKey: key }: Effect) => key === undefined || (!keys.has(key) && keys.add(key));
+  const label = labelOf(sink);
   return effects
-    .filter((effect) => labelOf(effect.sink) === label && isFirst(effect))
+    .filter((effect) => labelOf(effect.sink) === label)
     .map((effect) => ({
       ...effect,
       fields: takenApart(effect.fields, formats).filter(([path]) => !isIgnored(ignored, `${sink.name}.${path}`)),

@@ -92,7 +92,7 @@ export function fieldsOf(path: string, value: unknown): Field[] {
 
 /** The key is taken out of its fields, so that a repeat with another key is still a repeat. */
 export function keyedEffect(sink: Sink, all: readonly Field[]): Effect {
-  const isKey = ([path]: Field) => IDEMPOTENCY_KEY.test(path);
+  const isKey = ([path, value]: Field) => IDEMPOTENCY_KEY.test(path) && !['true', 'false'].includes(value);
   const keys = all.filter((field) => isKey(field) && !['null', '""'].includes(field[1]));
   return { sink, fields: all.filter((field) => !isKey(field)), idempotencyKey: keys.join() || undefined };
 }

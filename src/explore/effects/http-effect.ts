@@ -2,12 +2,10 @@ import type { SeenHttpCall } from '../../intercept/calls/call.js';
 import { withoutSecrets } from '../../intercept/calls/secrets.js';
 import { isTelemetry } from '../../intercept/http/telemetry.js';
 import { type Effect, type Field, fieldsOf, IDEMPOTENCY_KEY, keyedEffect, type Sink, VERSION_FIELD } from './effect.js';
+import { isReadByPost } from './http-reads.js';
 
 /** A second of these leaves what the first did, by HTTP's own rules. */
 const IDEMPOTENT_METHODS = ['PUT', 'DELETE'];
-const GRPC_READ = /\/(Batch)?(Get|List|Search|Query|Find|Lookup|Describe|Check|Watch)[^/]*$/;
-const GRAPHQL_READ = /^\s*\{.*"query"\s*:\s*"(\s|\\n)*(query\b|\{)/s;
-const OAUTH_REQUEST = /(^|&)grant_type=|"grant_type"\s*:/;
 /** Whether the message is compressed, and its length in four bytes. */
 const GRPC_PREFIX_BYTES = 5;
 
@@ -43,18 +41,11 @@ export class HttpWrites {
 
   /** Gives its sink, if it is a write. */
   add(call: SeenHttpCall, body: () => Buffer, isStartUp: boolean): Sink | undefined {
-    if (isHarmless(call) || isTelemetry(call)) return undefined;
+    if (isReadByPost(call) || isTelemetry(call)) return undefined;
     const sink = { kind: 'HTTP', name: call.host + routeOf(call.path), method: call.method } as const;
     this.writes.push({ sink, call, body, isStartUp });
     return sink;
   }
-}
-
-/** A POST that its protocol defines as a read, or as safe to repeat. */
-function isHarmless({ path, headers, body }: SeenHttpCall): boolean {
-  const type = headers['content-type'] ?? '';
-  if (type.startsWith('application/grpc')) return GRPC_READ.test(path);
-  return type.includes('vnd.schemaregistry') || GRAPHQL_READ.test(body) || OAUTH_REQUEST.test(body);
 }
 
 function routeOf(path: string): string {

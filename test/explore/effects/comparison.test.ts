@@ -66,6 +66,12 @@ describe('rows', () => {
     expect(offered(rows({ ...a, total: 6 }))).toEqual({});
   });
 
+  test('different effects with one idempotency key are each compared, and each may come again', () => {
+    const [paid, shipped] = ['paid', 'shipped'].map((event) => ({ idempotencyKey: 'a', event }));
+    expect(compare([rows(paid, shipped)], rows(paid, paid))).toEqual([expect.stringMatching(/shipped.*is lost/)]);
+    expect(compare([rows(paid, shipped)], rows(paid, shipped, paid, shipped))).toEqual([]);
+  });
+
   test('long integers are told apart', () => {
     expect(compare([rows('{"id":9007199254740993}')], rows('{"id":9007199254740992}'))).toHaveLength(1);
   });
@@ -217,6 +223,25 @@ describe('HTTP', () => {
     ['a request for a token', { body: 'grant_type=password' }, { body: 'grant_type=password' }, 0],
     ['a GraphQL query', { body: '{"query":"query { a }"}' }, { body: '{"query":"query { a }"}' }, 0],
     ['a GraphQL mutation', { body: '{"query":"mutation { a }"}' }, { body: '{"query":"mutation { a }"}' }, 1],
+    ['one that only says that it is idempotent', ...Array(2).fill({ body: '{"idempotent":true}' }), 1],
+    ['a search', { path: '/orders/_search' }, { path: '/orders/_search' }, 0],
+    ['a saved search', { path: '/searches' }, { path: '/searches' }, 1],
+    ...Object.entries({ GetOrder: 0, Check: 0, Checkout: 1, CheckOut: 1, Listen: 1, GetOrCreate: 1 }).map(
+      ([name, count]) => [
+        `gRPC's ${name}`,
+        ...Array(2).fill({
+          path: `/shop.Orders/${name}`,
+          headers: { 'content-type': 'application/grpc' },
+          body: '\0\0\0\0\0',
+        }),
+        count,
+      ],
+    ),
+    ...Object.entries({ GetItem: 0, UpdateItem: 1 }).map(([name, count]) => [
+      `DynamoDB's ${name}`,
+      ...Array(2).fill({ headers: { 'x-amz-target': `DynamoDB_20120810.${name}` } }),
+      count,
+    ]),
   ])('a repeat of %s', ([, first, second, count]) => {
     expect(compare([made(first)], made(first, second))).toEqual(Array(count).fill(expect.stringContaining('2 times')));
   });
