@@ -113,6 +113,48 @@ test('two places that swallow an error are two findings, each with its own line'
   expect(report.findings.map(({ summary }) => /app\.mjs:\d+/.exec(summary)?.[0])).toEqual(['app.mjs:8', 'app.mjs:9']);
 });
 
+describe('an app that writes three records for each', () => {
+  const TOPICS = ['invoices', 'emails', 'audit'];
+  const findingsOf = async (handle, faults) => {
+    const scenario = async (kafka) => {
+      await kafka.topic('orders').append(['a', 'b'].map((key) => ({ key, value: 5 })));
+      kafka.run(
+        service(
+          ({ send, consumer }) =>
+            (message) =>
+              handle(
+                TOPICS.map((topic) => () => send(message, topic)),
+                consumer,
+              ),
+        ),
+        { name: 'billing' },
+      );
+    };
+    const options = { faults, only: { operation: 'Produce' }, all: true, expect: 'at-least-once' };
+    const topics = Object.fromEntries(['orders', ...TOPICS].map((name) => [name, {}]));
+    const { report } = await failureOf(explore(scenario, { ...options, topics }));
+    return report.findings.map(({ id }) => id.replace(/-\w+$/, ''));
+  };
+  const inTurn = async (sends) => {
+    for (const send of sends) await send();
+  };
+
+  test('has one finding for a commit before them all', async () => {
+    const handle = (sends, consumer) =>
+      consumer.commitOffsets([{ topic: 'orders', partition: 0, offset: '2' }]).then(() => inTurn(sends));
+    expect(await findingsOf(handle, ['crash'])).toEqual(['committed-early']);
+  });
+
+  test('has one for a catch around them all', async () => {
+    expect(await findingsOf((sends) => inTurn(sends).catch(() => {}), ['outage'])).toEqual(['swallowed']);
+  });
+
+  test('has three for a catch around each', async () => {
+    const handle = (sends) => inTurn(sends.map((send) => () => send().catch(() => {})));
+    expect(await findingsOf(handle, ['outage'])).toEqual(Array(3).fill('swallowed'));
+  });
+});
+
 test('what a handler threw is told with its line, though only kafkajs has logged it', async () => {
   const app = async ({ brokers }) => {
     const consumer = new Kafka({ brokers }).consumer({ groupId: 'billing' });

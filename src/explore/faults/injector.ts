@@ -116,6 +116,7 @@ export class FaultInjector implements Interceptor, FaultHost {
 
   private filtered(at: Interception, proceed: () => void): void {
     if (this.filters.size === 0 || ![...this.filters].some((filter) => filter(at, proceed))) proceed();
+    else this.trace.turnedAway(at.operation);
   }
 
   private pass(point: SeenPoint | undefined, at: Interception): void {

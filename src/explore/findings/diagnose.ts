@@ -3,9 +3,9 @@ import { listOf, printable } from '../../history/words.js';
 import { isCommit, type Step } from '../points/step.js';
 import type { Run, RunFailure } from '../run.js';
 import { SERVER_FAULTS } from '../types.js';
+import { compareEffects, endOfLostWork } from './changed-steps.js';
 import type { Pattern } from './patterns.js';
 import type { Evidence } from './trace.js';
-import { siteNumberOf } from './twins.js';
 
 const STALL_PATTERNS: Record<Stall['kind'], Pattern | undefined> = {
   unstarted: 'start-failed',
@@ -14,6 +14,9 @@ const STALL_PATTERNS: Record<Stall['kind'], Pattern | undefined> = {
   paused: 'paused',
   retrying: undefined,
 };
+
+/** With these the rest of a record's work is left undone, and may be missed in any of the places that it writes to. */
+const LOSES_WORK: readonly Pattern[] = ['committed-early', 'marked-early', 'swallowed', 'shutdown'];
 
 export interface Diagnosis {
   /** What went wrong. The faults follow it, after "if". */
@@ -52,14 +55,12 @@ export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undef
   const isRepeat = !isLoss && (known !== undefined || extra !== undefined);
   const wasLeftBehind = isLoss && isLeftBehind(evidence, mismatch?.sink);
   const pattern = input ?? (wasLeftBehind ? 'committed-early' : patternOf(evidence, isLoss, isRepeat, extra));
-  // A write that was rolled back is as lost as one that was never made.
-  const writesSink = ({ label }: Step) => mismatch?.sink === `table ${label.split(' ').at(-1)}`;
-  const lost = (wasLeftBehind && undisturbed?.evidence.effects.find(writesSink)) || missing;
-  const cause = [pattern ?? 'failure', claim, isLoss && pattern !== 'race' ? (lost?.name ?? '') : ''];
-  // Each place that swallows an error needs mending by itself.
-  const site =
-    pattern === 'swallowed' && point?.step.name === missing?.name && point && siteNumberOf(point.step, undisturbed);
-  if (site) cause.push(String(site));
+  const losesWork = isLoss && pattern !== undefined && LOSES_WORK.includes(pattern);
+  const end = losesWork ? endOfLostWork(evidence, undisturbed, pattern === 'swallowed') : undefined;
+  const cause =
+    pattern && end
+      ? [pattern, end]
+      : [pattern ?? 'failure', claim, isLoss && pattern !== 'race' ? (missing?.name ?? '') : ''];
   if (!mismatch) {
     const detail = missing ? `${missing.label} is left out` : extra && `${extra.label} is repeated`;
     return {
@@ -107,17 +108,6 @@ function patternOf(
   // A Produce that nothing awaited, or another thread's, may have landed since the commit.
   const wasPassed = point.carried || (wasRestarted && !wasRedelivered);
   return wasPassed && point.hasCommitted ? 'committed-early' : undefined;
-}
-
-/** The first effect of the undisturbed run that another has less often, and the last that it has more often. */
-function compareEffects(expected: readonly Step[], actual: readonly Step[]): { missing?: Step; extra?: Step } {
-  const surplus = new Map<string, number>();
-  const keyOf = ({ name, label }: Step) => (/^(http|redis)\./.test(name) ? name : label);
-  for (const step of actual) surplus.set(keyOf(step), (surplus.get(keyOf(step)) ?? 0) + 1);
-  for (const step of expected) surplus.set(keyOf(step), (surplus.get(keyOf(step)) ?? 0) - 1);
-  const missing = expected.find((step) => Number(surplus.get(keyOf(step))) < 0);
-  const extra = expected.findLast((step) => Number(surplus.get(keyOf(step))) > 0 && step.label !== 'COMMIT');
-  return { ...(missing && { missing }), ...(extra && { extra }) };
 }
 
 /** With the next one, where it only announces that. */

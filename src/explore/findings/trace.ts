@@ -26,6 +26,8 @@ export interface Evidence {
   readonly struck: readonly Strike[];
   /** Each effect that was applied, in order. */
   readonly effects: readonly Step[];
+  /** The shapes of the operations that a fault has struck or turned away. */
+  readonly refused: readonly string[];
   /** Since the last fault. */
   readonly wasRedelivered: boolean;
   readonly wasRestarted: boolean;
@@ -48,6 +50,7 @@ export class Trace {
   /** A write that was no point, since it was taken for a poll. */
   unexplored: string | undefined;
   private readonly effects: Step[] = [];
+  private readonly refused = new Set<string>();
   private readonly lastWrites = new Map<string, Step>();
   /** By group and partition. */
   private readonly deliveredTo = new Map<string, number>();
@@ -89,6 +92,10 @@ export class Trace {
     if (isCommit(step) && isStruck && !this.since.wasRestarted) this.since.wasCommitted = true;
   }
 
+  turnedAway({ label, shape = label }: Operation): void {
+    this.refused.add(shape);
+  }
+
   passedOver({ description }: Operation, answer: unknown): void {
     if (!/^(0 rows|nothing|0)$/.test(Object(answer).outcome)) this.unexplored ??= description;
   }
@@ -105,6 +112,7 @@ export class Trace {
 
   injected(fault: PlannedFault, point: SeenPoint): void {
     const { runtime, latestStart } = this.control;
+    this.refused.add(point.step.shape);
     for (const name of this.struck.length === 0 ? runtime.runningProcesses() : []) {
       const start = latestStart(name);
       if (start) this.earlierOutput.set(name, { start, text: start.output });
@@ -119,6 +127,7 @@ export class Trace {
     return {
       struck,
       effects,
+      refused: [...this.refused],
       ...since,
       keepsCalling,
       appError: (this.thrown ?? this.loggedError())?.slice(0, LONGEST_ERROR),

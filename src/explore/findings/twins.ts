@@ -12,9 +12,3 @@ export function twinOf(step: Step, undisturbed: Run | undefined): Step | undefin
   const isAsEarly = ({ process, occurrence }: Step) => process === step.process && occurrence === step.occurrence;
   return same.find(isAsEarly) ?? same[0] ?? alike[0];
 }
-
-/** Which of the places that do the same it comes from, counted from 0. That holds while the app's lines move. */
-export function siteNumberOf(step: Step, undisturbed: Run | undefined): number {
-  const paths = [...new Set(alikeIn(undisturbed, step).map(({ path }) => path))];
-  return Math.max(0, paths.indexOf(twinOf(step, undisturbed)?.path));
-}
