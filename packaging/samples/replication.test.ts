@@ -10,7 +10,7 @@ test('an acknowledged record is lost', async () => {
     acknowledged = await producer.send({ topic: 'orders', acks: 1, messages: [{ value: 'a' }] });
     await producer.disconnect();
   }
-  // SAMPLE docs/fidelity/replication.md#replication
+  // SAMPLE docs/reference/brokers.md#brokers-and-the-controller
   expect(acknowledged).toMatchObject([{ errorCode: 0, baseOffset: '0' }]);
   expect(await orders.records()).toEqual([]);
   expect(await orders.partition(0).describe()).toMatchObject({ leader: 2 });

@@ -12,7 +12,7 @@ async function startBilling(brokers: string[]) {
 }
 
 test('offers only version 1', async ({ onTestFinished }) => {
-  // SAMPLE docs/fidelity/transactions.md#the-two-protocols
+  // SAMPLE docs/reference/brokers.md#features
   onTestFinished(() => kafka.stop());
   const records = await kafka.controller.metadataLog();
   expect(records).toContainEqual({ type: 'FeatureLevelRecord', name: 'transaction.version', featureLevel: 1 });
@@ -20,6 +20,6 @@ test('offers only version 1', async ({ onTestFinished }) => {
 
 test('a record is visible only after its marker', async ({ kafka }) => {
   await kafka.createTopic('invoices');
-  // SAMPLE docs/fidelity/transactions.md#holding-markers
+  // SAMPLE docs/reference/brokers.md#holding-a-step
   await expect(kafka.topic('invoices')).toHaveRecords([{ value: 'a' }]);
 });

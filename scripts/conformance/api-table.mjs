@@ -8,7 +8,7 @@ export function ranges(versions) {
   return firsts.map((first, index) => (first === lasts[index] ? `${first}` : `${first}–${lasts[index]}`)).join(', ');
 }
 
-const link = ({ file }) => `[${file.replace(/^specs\/|\.spec\.ts$/g, '')}](../../${file})`;
+const link = ({ file }) => `[${file.replace(/^specs\/|\.spec\.ts$/g, '')}](${file.replace(/^specs\//, '')})`;
 
 function rowOf({ key, api, versions }, files) {
   const senders = files

@@ -5,11 +5,11 @@ import { repository } from '../markdown.mjs';
 import { ranges, rowsOf, withTable } from './api-table.mjs';
 import { SERVED_APIS } from './served-apis.ts';
 
-const manual = readFileSync(join(repository, 'docs/contributing/coverage.md'), 'utf8');
+const page = readFileSync(join(repository, 'specs/COVERAGE.md'), 'utf8');
 
-test('the manual has every API and version that a broker serves; if not, npm run generate:api-table', () => {
+test('the table has every API and version that a broker serves; if not, npm run generate:api-table', () => {
   const served = SERVED_APIS.map(({ key, api, versions }) => [String(key), api, ranges(versions)]);
-  expect(rowsOf(manual).map((cells) => cells.slice(0, 3))).toEqual(served);
+  expect(rowsOf(page).map((cells) => cells.slice(0, 3))).toEqual(served);
 });
 
 test('a row names the files that send the most versions, and the versions that none sends', () => {
@@ -23,14 +23,8 @@ test('a row names the files that send the most versions, and the versions that n
     { key: 2, api: 'ListOffsets', versions: [1] },
   ];
   const files = [file('a', [4]), file('b', [4]), file('c', [4], "'Fetch'"), file('d', [4, 8]), file('refused', [3])];
-  expect(rowsOf(withTable(manual, served, files))).toEqual([
-    [
-      '1',
-      'Fetch',
-      '4–9',
-      '5–7, 9',
-      '[d](../../specs/d.spec.ts), [c](../../specs/c.spec.ts), [a](../../specs/a.spec.ts) and 1 more',
-    ],
+  expect(rowsOf(withTable(page, served, files))).toEqual([
+    ['1', 'Fetch', '4–9', '5–7, 9', '[d](d.spec.ts), [c](c.spec.ts), [a](a.spec.ts) and 1 more'],
     ['2', 'ListOffsets', '1', '1', ''],
   ]);
 });

@@ -1,11 +1,11 @@
-// Runs specs/ on the double, and rewrites the table in docs/contributing/coverage.md from the requests that reached its brokers.
+// Runs specs/ on the double, and rewrites the table in specs/COVERAGE.md from the requests that reached its brokers.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { repository } from '../markdown.mjs';
 import { withTable } from './api-table.mjs';
 import { specsOnDouble } from './specs-on-double.mjs';
 
-const page = join(repository, 'docs/contributing/coverage.md');
+const page = join(repository, 'specs/COVERAGE.md');
 const setupFiles = [join(import.meta.dirname, 'record-requests.ts')];
 const { vitest, run } = await specsOnDouble({ setupFiles, reporters: ['default'] });
 
@@ -18,7 +18,7 @@ try {
     source: readFileSync(module.moduleId, 'utf8'),
   }));
   writeFileSync(page, withTable(readFileSync(page, 'utf8'), SERVED_APIS, files));
-  console.log('Wrote the table in docs/contributing/coverage.md.');
+  console.log('Wrote the table in specs/COVERAGE.md.');
   if (!modules.every((module) => module.ok())) {
     console.error('Some specs failed, so it may lack what they would have sent.');
     process.exitCode = 1;

@@ -7,7 +7,7 @@ const isChosen = (memberId) => /^(member|stranger)-/.test(memberId);
 
 /**
  * Differences that stay. Each `covers` as little as it can. After one that `parts` the sides, the sequence ends.
- * docs/contributing/differential.md gives the reasons, under these names.
+ * README.md gives the reasons, under these names.
  */
 export const EXPLAINED = [
   {

@@ -117,8 +117,6 @@ describe('the command', () => {
   });
 });
 
-test.for(EXPLAINED)('the manual explains: $name', ({ name }) => {
-  expect(readFileSync(new URL('../../docs/contributing/differential.md', import.meta.url), 'utf8')).toContain(
-    `| ${name} |`,
-  );
+test.for(EXPLAINED)('the README explains: $name', ({ name }) => {
+  expect(readFileSync(new URL('README.md', import.meta.url), 'utf8')).toContain(`| ${name} |`);
 });
