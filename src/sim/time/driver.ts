@@ -8,6 +8,7 @@ import { ClusterClock } from './cluster-clock.js';
 import type { Mover } from './deadline.js';
 import { Demands } from './demand.js';
 import { describeHold, type Hold, Holds } from './holds.js';
+import { Lag } from './lag.js';
 import { LONGEST_HOLD_MS, Pacer, type Speed } from './pacer.js';
 import { afterRealTime, onNextTurn } from './real-time.js';
 import { Stopwatch, TICK_MS } from './stopwatch.js';
@@ -49,6 +50,7 @@ export class Driver {
   skips = 0;
   speed: Speed = 'skipping';
   private readonly pacer = new Pacer(() => this.stopwatch.read());
+  private readonly lag = new Lag();
   private state: 'asleep' | 'awake' | 'stopped' = 'asleep';
   /** What has woken it during this step. */
   private wokenBy: 'nothing' | 'timer' | 'change' = 'nothing';
@@ -145,7 +147,9 @@ export class Driver {
     }
     const holds = this.holds.active();
     if (holds.length > 0) this.watchHolds(holds);
-    this.speed = clock.skips ? this.pacer.speedFor(holds, demands.mover) : 'real';
+    // Only with a child, whose runs do not repeat exactly anyway.
+    const isLate = holds.length > 0 && this.workload.hasChildOnClock() && this.lag.isTooLarge(clock.now(), this.stopwatch.read());
+    this.speed = clock.skips ? this.pacer.speedFor(holds, demands.mover, isLate) : 'real';
     if (this.speed === 'stopped') return false;
 
     clock.endCause();
@@ -155,7 +159,7 @@ export class Driver {
     }
     if (demands.keepsRealTime) this.catchUp();
     const state = demands.poll();
-    return state === 'acted' || (clock.skips && this.moveOn(state === 'checking'));
+    return state === 'acted' || (clock.skips && this.moveOn(state === 'checking' && !(isLate && this.speed === 'real')));
   }
 
   /** Looks again at holds whose end no event tells, and fails the test on one that does not end. */

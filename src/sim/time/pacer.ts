@@ -23,10 +23,11 @@ export class Pacer {
 
   constructor(private readonly realNow: () => number) {}
 
-  speedFor(holds: readonly Hold[], mover: Mover | undefined): Speed {
+  /** A clock that `isLate` stands still only while code is loading. */
+  speedFor(holds: readonly Hold[], mover: Mover | undefined, isLate = false): Speed {
     const stops = (duration: string) => holds.some(({ kind }) => HOLD_KINDS[kind].stops === duration);
     const isLoading = holds.length > 0 && stops('always');
-    if (holds.length === 0 || isLoading || !stops('briefly')) this.stoppedSince = undefined;
+    if (holds.length === 0 || isLoading || isLate || !stops('briefly')) this.stoppedSince = undefined;
     // One piece of work that leads straight to the next is one standstill, or a loop of them would stop time for good.
     else this.stoppedSince ??= this.realNow();
     if (isLoading || (this.stoppedSince !== undefined && this.realNow() - this.stoppedSince < STANDSTILL_MS)) {
