@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { Kafka } from 'kafkajs';
 import { describe, expect, test } from 'vitest';
 import { explore } from '../../src/index.js';
+import { listening } from '../api/support/servers.js';
 import { project } from '../sim/loader/support.mjs';
 import { billing, copying, failureOf, replaying, service, TOPICS, warnings } from './support/scenarios.js';
 
@@ -115,8 +117,9 @@ test('two places that swallow an error are two findings, each with its own line'
 
 describe('an app that writes three records for each', () => {
   const TOPICS = ['invoices', 'emails', 'audit'];
-  const findingsOf = async (handle, faults) => {
+  const findingsOf = async (handle, faults, reset = () => {}) => {
     const scenario = async (kafka) => {
+      reset();
       await kafka.topic('orders').append(['a', 'b'].map((key) => ({ key, value: 5 })));
       kafka.run(
         service(
@@ -125,6 +128,7 @@ describe('an app that writes three records for each', () => {
               handle(
                 TOPICS.map((topic) => () => send(message, topic)),
                 consumer,
+                message,
               ),
         ),
         { name: 'billing' },
@@ -143,6 +147,17 @@ describe('an app that writes three records for each', () => {
     const handle = (sends, consumer) =>
       consumer.commitOffsets([{ topic: 'orders', partition: 0, offset: '2' }]).then(() => inTurn(sends));
     expect(await findingsOf(handle, ['crash'])).toEqual(['committed-early']);
+  });
+
+  test('has one for a mark before them all', async () => {
+    const marked = new Set();
+    const server = createServer(({ url }, response) => response.end(String(marked.size < marked.add(url).size)));
+    const url = `http://127.0.0.1:${await listening(server)}`;
+    const handle = async (sends, _, { key }) => {
+      const response = await fetch(`${url}/marks/${key}`, { method: 'PUT' });
+      if ((await response.text()) === 'true') await inTurn(sends);
+    };
+    expect(await findingsOf(handle, ['crash'], () => marked.clear())).toEqual(['marked-early']);
   });
 
   test('has one for a catch around them all', async () => {

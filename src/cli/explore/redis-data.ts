@@ -1,4 +1,3 @@
-import { KafkaDoubleError } from '../../base/errors.js';
 import { isAnsweredAtOnce } from '../../intercept/redis/commands.js';
 import { Client } from '../../servers/redis/client.js';
 import { readTextOf } from '../read-file.js';
@@ -6,6 +5,7 @@ import { UsageError } from '../usage-error.js';
 
 /** Redis takes no longer command that is sent as a line. */
 const LONGEST_LINE_BYTES = 65_000;
+const QUOTED = /"(\\.|[^"\\])*"|'(\\.|[^'\\])*'/g;
 
 /** One line of a `--redis-data` file. */
 export interface RedisLine {
@@ -27,6 +27,9 @@ function checked(line: RedisLine): RedisLine {
   const refusal = (problem: string) => new UsageError(`${line.place}: ${problem}.`);
   if (name === undefined) throw refusal('expected a command as redis-cli takes it, such as SET stock:a 10');
   if (!isAnsweredAtOnce(name)) throw refusal(`${name} may wait for another client, so it cannot set data up`);
+  if (/^(MULTI|EXEC)$/i.test(name)) throw refusal(`leave ${name} out, since no app runs until all lines are applied`);
+  if (/\s#(\s|$)/.test(line.text.replace(QUOTED, '')))
+    throw refusal('Redis would take # for a value. Put a comment on a line of its own, or quote the #');
   if (Buffer.byteLength(line.text) > LONGEST_LINE_BYTES)
     throw refusal(`a command may have up to ${LONGEST_LINE_BYTES} bytes`);
   return line;
@@ -39,7 +42,7 @@ export async function applyRedisData(lines: readonly RedisLine[], url: string): 
   try {
     for (const { place, text } of lines) {
       await client.callInline(text).catch(({ message }) => {
-        throw new KafkaDoubleError(`${place}: ${message}`);
+        throw new UsageError(`${place}: ${message}`);
       });
     }
   } finally {

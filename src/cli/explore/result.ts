@@ -40,8 +40,16 @@ export function mistakeResult(error: unknown, seconds: number): Result {
 export function resultOf({ report, hasPassed, remarks }: Conclusion, seconds: number): Result {
   const { runs, exhaustive, caveats, failures, effects = { compared: [], varying: [] } } = report;
   const unprovoked = failures.find(({ faults }) => faults.length === 0);
-  if (unprovoked)
-    return { ...mistakeResult(`The app fails with no fault at all.\n\n${explain(unprovoked.error)}`, seconds), runs };
+  if (unprovoked) {
+    // By name, since it comes from a worker.
+    const isOfFlags = Object(unprovoked.error).name === 'UsageError';
+    const problem = isOfFlags
+      ? unprovoked.error
+      : `The app fails with no fault at all.
+
+${explain(unprovoked.error)}`;
+    return { ...mistakeResult(problem, seconds), runs };
+  }
   const findings = report.findings.map(
     ({ id, summary, appError = null, remedy = null, link = null, allowedBy = {}, isAccepted, failures: own }) => ({
       ...{ id, summary, appError, remedy, link, allowedBy, isAccepted },

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { InvalidOptionError, KafkaDoubleError } from '../../base/errors.js';
+import { InvalidOptionError } from '../../base/errors.js';
 import { Client } from '../../servers/postgres/client.js';
 import { applySchema, readSchema } from '../../servers/postgres/schema.js';
 import { UsageError } from '../usage-error.js';
@@ -26,7 +26,7 @@ export async function applySchemaFiles(files: readonly SchemaFile[], url: string
     try {
       await applySchema(client, sql);
     } catch (error) {
-      throw error instanceof InvalidOptionError ? new KafkaDoubleError(`--schema ${path}: ${error.problem}`) : error;
+      throw error instanceof InvalidOptionError ? new UsageError(`--schema ${path}: ${error.problem}`) : error;
     } finally {
       client.close();
     }

@@ -26,11 +26,12 @@ export function textOf(result: Result, { report, remarks }: Conclusion, isReplay
     ];
     return [`${index + 1}. ${summary}`, ...lines.flatMap((line) => (line ? `   ${line}` : []))].join('\n');
   });
+  const known = findings.flatMap(({ id, summary, isAccepted }) => (isAccepted ? `Accepted as ${id}: ${summary}` : []));
   const compared = [
     `Compared: ${effects.compared.join(', ')}`,
     ...(effects.varying.length > 0 ? [`Masked, since they vary by themselves: ${effects.varying.join(', ')}`] : []),
   ].map(printable);
   const [failure] = report.failures;
   const story = isReplay && failure ? [open[0]?.failures[0]?.message, `Timeline:\n${failure.timeline}`] : [];
-  return [headline, ...items, ...story, [...compared, ...remarks].join('\n')].join('\n\n');
+  return [headline, ...items, ...story, [...known, ...compared, ...remarks].join('\n')].join('\n\n');
 }

@@ -2,7 +2,7 @@ import type { Mismatch } from '../../api/runtime.js';
 import { KafkaDoubleError } from '../../base/errors.js';
 import { counted, printable } from '../../history/words.js';
 import { type Baseline, comparedIn, type Ignored, ordered, type SinkBaseline } from './baseline.js';
-import { type Effect, type Field, isInKey, labelOf, type Observation, type Sink } from './effect.js';
+import { type Effect, EXPIRES, type Field, isInKey, labelOf, type Observation, type Sink } from './effect.js';
 import { keyOf } from './expiring-keys.js';
 import { endingsOf } from './order.js';
 import { show } from './show.js';
@@ -23,7 +23,7 @@ export interface Difference {
   readonly sink: Sink;
   /** A sentence, without its full stop. */
   readonly description: string;
-  /** What `ignore` would need, where only fields differ. */
+  /** What `ignore` would need, where only fields differ, or a key that may be another service's cache is lost. */
   readonly fields?: readonly string[];
 }
 
@@ -106,7 +106,9 @@ function differencesIn(
       differences.push({ kind: 'different', sink, description, fields });
     } else if (count < wanted.count) {
       const fate = count === 0 ? 'is lost' : `comes only ${count} of ${times}`;
-      differences.push({ kind: 'lost', sink, description: `The ${subject(wanted)} ${fate}` });
+      const mayBeCache = sink.kind === 'Redis' && wanted.fields.some(([path]) => path === EXPIRES);
+      const description = `The ${subject(wanted)} ${fate}`;
+      differences.push({ kind: 'lost', sink, description, ...(mayBeCache && { fields: [sink.name] }) });
     } else if (count > wanted.count && !allowsRepeats && !isStartUpOnly && !startUp.has(key)) {
       differences.push({
         kind: 'repeated',

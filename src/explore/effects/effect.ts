@@ -7,6 +7,8 @@ export const IDEMPOTENCY_KEY = /idempoten|^headers\.(paypal|repeatability)-reque
 export const VERSION_FIELD = /version|revision|seq|offset|updated|timestamp|etag/i;
 /** The path of all that a record, a request or an entry holds. */
 export const PAYLOAD = /^(value|body)$/;
+/** The path of the field that an entry in Redis has if its key has a lifetime. */
+export const EXPIRES = 'expires';
 /** How PostgreSQL writes bytes. */
 const BYTEA = /^\\x([\da-f]{2})+$/;
 
@@ -39,8 +41,8 @@ export interface Effect {
 export interface Expiry {
   readonly key: string;
   readonly leftMs: number;
-  /** Whether a process has looked at the key. */
-  readonly isRead?: boolean;
+  /** What processes have done with the key, besides setting it. */
+  readonly use?: 'read' | 'accumulated' | undefined;
 }
 
 /** The records of one key in one partition, which Kafka keeps in order. */

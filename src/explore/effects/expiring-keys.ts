@@ -16,9 +16,12 @@ export function withLastingKeys(runs: readonly Observation[]): Observation[] {
   return runs.map((run) => ({ ...run, effects: run.effects.filter((effect) => !isShortLived(effect)) }));
 }
 
-/** A key that expires and that the app reads is its own cache, lock or mark. If its absence matters, another effect shows it. */
+/**
+ * A key that expires, and that the app only sets and reads, is its own cache, lock or mark. If its absence matters, another
+ * effect shows it.
+ */
 export function mayBeAbsent({ expiry }: Effect): boolean {
-  return expiry !== undefined && (expiry.isRead === true || NAMED_AS_CACHE.test(expiry.key));
+  return expiry !== undefined && (expiry.use === 'read' || NAMED_AS_CACHE.test(expiry.key));
 }
 
 /** A sentence for each sink that has keys which expire too soon to be compared. */

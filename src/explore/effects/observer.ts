@@ -4,9 +4,9 @@ import type { Result, SeenHttpCall, SeenRedisCall } from '../../intercept/calls/
 import { CallOperation } from '../../intercept/calls/operation.js';
 import { KafkaOperation } from '../../intercept/kafka/operation.js';
 import { type Operation, processOf } from '../../intercept/operation.js';
-import { readsKeys } from '../../intercept/redis/commands.js';
+import { accumulates, readsKeys } from '../../intercept/redis/commands.js';
 import type { Response } from '../../kafka/protocol/apis.js';
-import { type Effect, labelOf, type Observation, type Sink } from './effect.js';
+import { type Effect, type Expiry, labelOf, type Observation, type Sink } from './effect.js';
 import { HttpWrites } from './http-effect.js';
 import { storedEffects } from './server-effects.js';
 import type { StartUpWrites } from './start-up.js';
@@ -19,7 +19,7 @@ export class Observer {
   private readonly unreadable = new Map<string, string>();
   /** By label: whether it was written after the first record was read. */
   private readonly sinks = new Map<string, boolean>();
-  private readonly readKeys = new Set<string>();
+  private readonly keyUses = new Map<string, Expiry['use']>();
   private hasRead = false;
   private hasWritten = false;
 
@@ -37,7 +37,7 @@ export class Observer {
     const [records, rows] = await Promise.all([this.topics.effects(), storedEffects(this.control)]);
     const stored = (await this.startUp?.mark(rows)) ?? { effects: rows, sinks: [] };
     const withUse = ({ expiry, ...effect }: Effect): Effect =>
-      expiry ? { ...effect, expiry: { ...expiry, isRead: this.readKeys.has(expiry.key) } } : effect;
+      expiry ? { ...effect, expiry: { ...expiry, use: this.keyUses.get(expiry.key) } } : effect;
     const sent = [...this.http.effects, ...records];
     const early = [...this.sinks].flatMap(([label, isLater]) => (isLater ? [] : label));
     return {
@@ -54,13 +54,18 @@ export class Observer {
 
   private applied(operation: Operation, answer: unknown): void {
     if (operation instanceof CallOperation) {
-      if (operation.call.protocol === 'redis') this.noteReads(operation.call.seen() as SeenRedisCall[]);
+      if (operation.call.protocol === 'redis') this.noteUses(operation.call.seen() as SeenRedisCall[]);
       if (operation.writes && !(answer as Result | undefined)?.isError) this.called(operation);
     } else if (operation instanceof KafkaOperation) this.answered(operation, answer as Response | undefined);
   }
 
-  private noteReads(commands: readonly SeenRedisCall[]): void {
-    for (const key of commands.filter(readsKeys).flatMap(({ keys }) => keys)) this.readKeys.add(key);
+  private noteUses(commands: readonly SeenRedisCall[]): void {
+    for (const command of commands) {
+      for (const key of command.keys) {
+        if (accumulates(command)) this.keyUses.set(key, 'accumulated');
+        else if (readsKeys(command) && !this.keyUses.has(key)) this.keyUses.set(key, 'read');
+      }
+    }
   }
 
   private answered(operation: KafkaOperation, answer: Response | undefined): void {

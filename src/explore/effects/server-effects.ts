@@ -1,6 +1,6 @@
 import type { FaultControl } from '../../api/views.js';
 import type { Postgres, Redis } from '../../servers/types.js';
-import { type Effect, fieldsOf, type Sink, withoutGenerated } from './effect.js';
+import { type Effect, EXPIRES, fieldsOf, type Sink, withoutGenerated } from './effect.js';
 import { withSchemasApplied } from './schema-fields.js';
 
 const OWN_RELATIONS = `pg_class class JOIN pg_namespace namespace ON namespace.oid = relnamespace
@@ -80,7 +80,7 @@ async function entriesOfKey(redis: Redis, key: string): Promise<Effect[]> {
   const words = [fromHex(await redis.call('EVAL', IN_HEX, 0, command, key, ...args))].flat();
   const sink = redisSinkOf(key);
   // A crash between a write and its EXPIRE leaves a key for good, so the lifetime is a field too.
-  const [lifetime, expiry] = leftMs < 0 ? [[], {}] : [fieldsOf('expires', true), { expiry: { key, leftMs } }];
+  const [lifetime, expiry] = leftMs < 0 ? [[], {}] : [fieldsOf(EXPIRES, true), { expiry: { key, leftMs } }];
   return words.flatMap((word, index) => {
     if (index % size !== 0) return [];
     const entry = fieldsOf('value', entryOf(type, word, words[index + 1]));

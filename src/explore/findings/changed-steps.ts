@@ -36,9 +36,15 @@ export function endOfLostWork(
   const rolledBack = missing.length > 0 && lastWrite ? twinOf(lastWrite, undisturbed) : undefined;
   const end = skipped ?? struck ?? writes.at(-1) ?? rolledBack;
   if (!end || (hasValues(end) && !end.path)) return undefined;
-  // By number, which holds while the app's lines move.
-  const paths = [...new Set(expected.filter((step) => kindOf(step) === kindOf(end)).map(({ path }) => path))];
-  return `${kindOf(end)} ${Math.max(0, paths.indexOf(end.path))}`;
+  const stem = stemOf(expected.find((step) => kindOf(step) === kindOf(end) && step.path === end.path) ?? end);
+  // By number among its like, which holds while the app's lines move.
+  const paths = [...new Set(expected.filter((step) => stemOf(step) === stem).map(({ path }) => path))];
+  return `${stem} ${Math.max(0, paths.indexOf(end.path))}`;
+}
+
+/** Such as "SET paid" or "POST /orders", without the values that follow. */
+function stemOf(step: Step): string {
+  return hasValues(step) ? step.shape.replace(/(?<=[^ /])[/:,].*/s, '') : step.label;
 }
 
 /** Of those whose kind comes too seldom, the ones that are missing by all that is known of them. */

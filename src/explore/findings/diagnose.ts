@@ -18,6 +18,8 @@ const STALL_PATTERNS: Record<Stall['kind'], Pattern | undefined> = {
 /** With these the rest of a record's work is left undone, and may be missed in any of the places that it writes to. */
 const LOSES_WORK: readonly Pattern[] = ['committed-early', 'marked-early', 'swallowed', 'shutdown'];
 
+const MAY_TAKE_WORK = /^(postgres|mysql)\.(UPDATE|DELETE|COMMIT)|^redis\.(\w*POP|\w?REM|XACK|DEL|EVAL)|^mongodb\./;
+
 export interface Diagnosis {
   /** What went wrong. The faults follow it, after "if". */
   readonly symptom: string;
@@ -90,7 +92,7 @@ function patternOf(
   isRepeat: boolean,
   extra: Step | undefined,
 ): Pattern | undefined {
-  const { struck, wasRedelivered, wasRestarted, wasCommitted } = evidence;
+  const { struck, effects, wasRedelivered, wasRestarted, wasCommitted } = evidence;
   const last = struck.at(-1);
   if (!last) return undefined;
   const { fault, point, lastWrite } = last;
@@ -101,13 +103,17 @@ function patternOf(
   if (fault.kind === 'stop' && wasCommitted) return 'shutdown';
   // The retry of a write whose answer was lost finds its own mark.
   if (fault.phase === 'after' && point.step.type === 'call' && extra?.name === point.step.name) return 'marked-early';
-  if (SERVER_FAULTS.includes(fault.kind) && !wasRestarted && !wasRedelivered) return 'swallowed';
+  if (SERVER_FAULTS.includes(fault.kind) && !wasRestarted && !wasRedelivered)
+    return point.step.type === 'lookup' && !lastWrite && !point.group && !wasCommitted ? 'start-failed' : 'swallowed';
   if (!lastWrite) return undefined;
   if (isCommit(lastWrite)) return 'committed-early';
-  if (lastWrite.type === 'call') return 'marked-early';
-  // A Produce that nothing awaited, or another thread's, may have landed since the commit.
-  const wasPassed = point.carried || (wasRestarted && !wasRedelivered);
-  return wasPassed && point.hasCommitted ? 'committed-early' : undefined;
+  // Other writes may have followed the commit. An outbox loses work with no redelivery too, but takes it from its store.
+  const wasPassed = wasRestarted && !wasRedelivered && point.hasCommitted;
+  if (wasPassed && !MAY_TAKE_WORK.test(lastWrite.name)) return 'committed-early';
+  if (lastWrite.type === 'call' || (wasRedelivered && effects.some(({ type }) => type === 'call')))
+    return 'marked-early';
+  // Another thread's Produce may have landed since the commit.
+  return point.carried && point.hasCommitted ? 'committed-early' : undefined;
 }
 
 /** With the next one, where it only announces that. */

@@ -19,7 +19,7 @@ export const REMEDIES = {
   'consumer-stopped':
     'The process lives on without its consumer. Exit when that stops, so that the supervisor starts it again. In kafkajs: consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1))',
   'start-failed':
-    'The start has failed, and the process lives on without its consumer. Exit on an error at the start, so that the supervisor tries again.',
+    'The start has failed, and the process lives on without its Kafka client. Exit on an error at the start, so that the supervisor tries again.',
   'not-polling':
     "The process lives on, and has stopped polling or has a consumer that has failed. Give each call that blocks a timeout, the Kafka client's own too, and exit on a fatal error.",
   hung: 'The handler waits for something that never comes. Give each call a timeout and each lock a lifetime, and release a connection on every path.',

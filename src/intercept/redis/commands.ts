@@ -11,7 +11,8 @@ const SPACE = Buffer.from(' ');
 const SCRIPTS = ['EVAL', 'EVALSHA', 'FCALL'];
 /** Their first word is a channel. */
 const ON_CHANNEL = /^[PS]?(PUBLISH|(UN)?SUBSCRIBE)$/;
-const WRITES_AND_READS = /^(EVAL|FCALL|GET)|NX$|POP/;
+const WRITES_AND_READS = /^GET|NX$|POP/;
+const ACCUMULATES = /^(EVAL|FCALL|APPEND|[XZ]ADD|PFADD)|INCR|DECR|PUSH/;
 const WAITS = /^([PS]?SUBSCRIBE|MONITOR|P?SYNC|WAIT(AOF)?|CLIENT)$/i;
 
 export interface Command {
@@ -38,6 +39,11 @@ function hasFlag(command: string, flag: string): boolean {
 export function readsKeys({ command, args }: SeenRedisCall): boolean {
   const isConditionalSet = command === 'SET' && args.slice(2).some((option) => /^(NX|XX|GET)$/i.test(option));
   return isConditionalSet || WRITES_AND_READS.test(command) || hasFlag(command, 'readonly');
+}
+
+/** Whether it may add to what its keys hold, which nothing can then fill in again. A script may do anything. */
+export function accumulates({ command }: SeenRedisCall): boolean {
+  return ACCUMULATES.test(command);
 }
 
 export function isAnsweredAtOnce(command: string): boolean {

@@ -148,7 +148,8 @@ export class Driver {
     const holds = this.holds.active();
     if (holds.length > 0) this.watchHolds(holds);
     // Only with a child, whose runs do not repeat exactly anyway.
-    const isLate = holds.length > 0 && this.workload.hasChildOnClock() && this.lag.isTooLarge(clock.now(), this.stopwatch.read());
+    const isLate =
+      holds.length > 0 && this.workload.hasChildOnClock() && this.lag.isTooLarge(clock.now(), this.stopwatch.read());
     this.speed = clock.skips ? this.pacer.speedFor(holds, demands.mover, isLate) : 'real';
     if (this.speed === 'stopped') return false;
 
@@ -159,7 +160,9 @@ export class Driver {
     }
     if (demands.keepsRealTime) this.catchUp();
     const state = demands.poll();
-    return state === 'acted' || (clock.skips && this.moveOn(state === 'checking' && !(isLate && this.speed === 'real')));
+    return (
+      state === 'acted' || (clock.skips && this.moveOn(state === 'checking' && !(isLate && this.speed === 'real')))
+    );
   }
 
   /** Looks again at holds whose end no event tells, and fails the test on one that does not end. */

@@ -129,12 +129,20 @@ test('a total that expires is compared, and so is whether it does', async () => 
   expect(stdout).toContain('--ignore totals.value.score');
 });
 
-test('a cache that a crash leaves unfilled is no finding', async () => {
+test('a cache that a crash leaves unfilled is no finding, and a counter that it leaves out is one', async () => {
   const work = `
     if (!(await redis.set('paid:a', 1, 'NX')) || (await redis.get('price:a'))) return;
     await redis.set('price:a', 5, 'EX', 3600);`;
-  const { code, stdout } = await exploreWithRedis(work, ['--only', 'price']);
-  expect([code, stdout]).toEqual([0, expect.stringContaining('Keys in Redis price expire and serve as a cache')]);
+  const counting = work.replace(
+    "set('price:a', 5, 'EX', 3600)",
+    "multi().incr('price:a').expire('price:a', 3600).exec()",
+  );
+  const [cache, counter] = await Promise.all([work, counting].map((one) => exploreWithRedis(one, ['--only', 'price'])));
+  expect(cache).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Keys in Redis price expire and serve as a cache'),
+  });
+  expect(counter).toMatchObject({ code: 1, stdout: expect.stringContaining('in Redis price is lost') });
 });
 
 test('--redis-data fills Redis for each run, and a bad line is named', async () => {
@@ -151,7 +159,7 @@ test('--redis-data fills Redis for each run, and a bad line is named', async () 
   expect(good.stdout).toContain('has {tea pot="8"} in place of {tea pot="9"}');
   expect(bad).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('a.redis, line 3: ERR wrong number of arguments'),
+    stderr: expect.stringMatching(/^kafka-double: a.redis, line 3: ERR wrong number of arguments/m),
   });
 });
 

@@ -34,6 +34,8 @@ test.for([
 
 test.for([
   ['{"stock": 10}', 'line 2: expected a command as redis-cli takes it'],
+  ['MULTI', 'line 2: leave MULTI out'],
+  ['HSET a b "#" # two words here', 'line 2: Redis would take # for a value'],
   ['blpop jobs 0', 'line 2: blpop may wait for another client'],
   [`SET a ${'b'.repeat(70_000)}`, 'line 2: a command may have up to 65000 bytes'],
 ])('--redis-data with a bad line (%#) is a mistake', async ([line, message]) => {

@@ -1,17 +1,17 @@
 import { expect, test } from 'vitest';
 import { learnBaseline } from '../../../src/explore/effects/baseline.js';
 import { blindSpotsOf } from '../../../src/explore/effects/blind-spots.js';
-import { differencesOf } from '../../../src/explore/effects/differences.js';
+import { differencesOf, mismatchOf } from '../../../src/explore/effects/differences.js';
 import { fieldsOf } from '../../../src/explore/effects/effect.js';
 import { shortLivedWarnings } from '../../../src/explore/effects/expiring-keys.js';
 import { readsKeys } from '../../../src/intercept/redis/commands.js';
 
 const MINUTE = 60_000;
 const ROW = { sink: { kind: 'table', name: 'invoices' }, fields: fieldsOf('id', 'a') };
-const entry = (key, value, { minutes = 60, isRead = false } = {}) => ({
+const entry = (key, value, { minutes = 60, use = undefined } = {}) => ({
   sink: { kind: 'Redis', name: 'shop' },
-  fields: fieldsOf('', { key, value }),
-  expiry: { key, leftMs: minutes * MINUTE, isRead },
+  fields: fieldsOf('', { key, value, expires: true }),
+  expiry: { key, leftMs: minutes * MINUTE, use },
 });
 const observed = (effects) => ({ effects, startUpSinks: [], hasWritten: true, unreadable: new Map() });
 
@@ -20,7 +20,7 @@ function kindsOf(undisturbed, seen) {
   return differencesOf(observed(seen), baseline, { allowsRepeats: false, ignored: [] }).map(({ kind }) => kind);
 }
 
-const [total, mark] = [entry('shop:total', 5), entry('shop:seen:a', 1, { isRead: true })];
+const [total, mark] = [entry('shop:total', 5), entry('shop:seen:a', 1, { use: 'read' })];
 
 test.for([
   ['all is the same', [total, mark], []],
@@ -40,6 +40,12 @@ test('a key that is named as a cache may be missing, and the user is told', () =
   expect(learnBaseline([observed(undisturbed)], []).flatMap(blindSpotsOf)).toEqual([
     expect.stringMatching(/Redis shop.*missing is no finding/),
   ]);
+});
+
+test('the loss of what may be the cache of another service says how to allow it', () => {
+  const baseline = learnBaseline([observed([ROW, total])], []);
+  const differences = differencesOf(observed([ROW]), baseline, { allowsRepeats: false, ignored: [] });
+  expect(mismatchOf(differences).allowedBy).toEqual({ ignore: ['shop'] });
 });
 
 test('what the app reads may not be missing if it leaves nothing else', () => {
@@ -64,7 +70,6 @@ test.for([
   ['SISMEMBER a b', true],
   ['SET a 1 EX 60 nx', true],
   ['SETNX a 1', true],
-  ['EVALSHA 0f 1 a', true],
   ['SET nx get EX 60', false],
   ['HINCRBY a b 1', false],
   ['EXPIRE a 60', false],
