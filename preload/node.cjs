@@ -1,7 +1,10 @@
 // Required by every Node under a child. src/sim/children/node-line.ts is at the other end of the line.
 const { isMainThread } = require('node:worker_threads');
 
-const { KAFKA_DOUBLE_NODE: setting } = process.env;
+const { KAFKA_DOUBLE_NODE: setting, KAFKA_DOUBLE_CODE_CACHE: cache, NODE_V8_COVERAGE: coverage } = process.env;
+
+// Coverage counts by offsets in the source.
+if (cache && isMainThread && !coverage) require('./node-cache.cjs')(cache);
 
 if (setting && isMainThread) {
   const { job, path, port, secret, now } = JSON.parse(setting);

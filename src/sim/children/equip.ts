@@ -30,10 +30,15 @@ export async function equip(
   if (library && host.movesOwnTime) clock = new LibraryClock(child, host, path);
   else if (isWanted && host.movesOwnTime && isNode(command)) clock = new NodeClock(child, host);
   const nodeOptions = [
-    childNodeOptions(env, dirname(path)),
+    // First, so that it caches what the hooks of the others have made of a module.
     clock && `--require ${JSON.stringify(join(PRELOADS, 'node.cjs'))}`,
+    childNodeOptions(env, dirname(path)),
   ];
-  const added = { NODE_OPTIONS: joined(nodeOptions), LD_PRELOAD: joined([env.LD_PRELOAD, library]) };
+  const added = {
+    NODE_OPTIONS: joined(nodeOptions),
+    LD_PRELOAD: joined([env.LD_PRELOAD, library]),
+    KAFKA_DOUBLE_CODE_CACHE: dirname(path),
+  };
   return { env: { ...env, ...added, ...(await clock?.open()) }, clock, hasLibrary: library !== undefined };
 }
 
