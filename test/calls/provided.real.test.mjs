@@ -38,6 +38,10 @@ describe('kafka.postgres()', () => {
       "INSERT INTO customers (name) VALUES ('bo'); INSERT INTO orders (customer) VALUES (2); UPDATE customers SET name = 'x'",
     ],
     ['the schema', 'CREATE TABLE extra (); ALTER TABLE customers DROP COLUMN loud'],
+    [
+      'an old table, by attaching it to a new one',
+      'CREATE TABLE whole (LIKE orders) PARTITION BY RANGE (id); ALTER TABLE whole ATTACH PARTITION orders DEFAULT',
+    ],
     ['nothing but by dropping', 'DROP TABLE orders'],
     ['its session, in an open transaction', 'SET search_path = nowhere; BEGIN; DELETE FROM public.customers'],
   ])('is set up once, and restored after a run has changed %s', async ([name, change]) => {
@@ -49,6 +53,24 @@ describe('kafka.postgres()', () => {
       });
     const fresh = [{ customers: [{ id: 1, name: 'ann', loud: 'ANN' }], orders: '0', next: '1', tables: '3' }];
     expect([await run(), await run(), await run(), migrations]).toEqual([fresh, fresh, fresh, 1]);
+  });
+
+  test('drops what a run has created, without copying the database', async () => {
+    const created = `CREATE EXTENSION "uuid-ossp"; CREATE SCHEMA app; CREATE TYPE state AS ENUM ('new');
+      CREATE TABLE jobs (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, n serial, state state, key uuid DEFAULT uuid_generate_v4());
+      ALTER TABLE jobs ADD customer int REFERENCES customers; INSERT INTO jobs (customer) VALUES (1);
+      CREATE UNIQUE INDEX names ON customers (name); CREATE VIEW app.all_jobs AS TABLE jobs;
+      CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+      CREATE TRIGGER refuse BEFORE INSERT ON customers FOR EACH ROW EXECUTE FUNCTION refuse()`;
+    const run = () =>
+      inCluster(async (kafka) => {
+        const database = await kafka.postgres({ name: 'created', schema });
+        const found = [await contents(database), await database.query('SELECT pg_backend_pid()')];
+        await database.query(created);
+        return found;
+      });
+    const first = await run();
+    expect([await run(), await run()]).toEqual([first, first]);
   });
 
   test("has the cluster's clock, in defaults too, for apps and for the test", async () => {

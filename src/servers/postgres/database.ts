@@ -39,7 +39,7 @@ export class Database {
     const { server, name } = this;
     const [result] = await this.query<{ restored: boolean }>(RESTORE).catch(() => []);
     if (result?.restored) return;
-    // The schema has changed.
+    // The schema has changed in a way that cannot be undone.
     await this.disconnect();
     await server.client.query(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`);
     await server.client.query(`CREATE DATABASE ${name} TEMPLATE ${name}_template`);
