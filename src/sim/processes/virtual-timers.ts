@@ -11,6 +11,7 @@ const RUNAWAY_STREAK = 100_000;
 const MOST_FIRINGS_AHEAD = 2_000_000;
 
 const LONG_MS = 60_000;
+const PERIOD_SLACK_MS = 1000;
 /** Pools give their connections half an hour or more to live. */
 const UPKEEP_MS = 1_800_000;
 
@@ -41,6 +42,8 @@ export class VirtualTimeout {
   turn = 0;
   /** Who set it after a record had come. It is noted only for long ones. */
   private setAfterRecordBy: 'app' | 'package' | undefined;
+  /** Whether it was set before any record had come, or by the firing of a timer that stems from such a one. */
+  private stemsFromStartUp = false;
   private isDue = false;
   private isClosed = false;
   private isRefed = true;
@@ -99,7 +102,7 @@ export class VirtualTimeout {
   }
 
   arm(delayMs: number): void {
-    const { host } = this.timers;
+    const { host, firing } = this.timers;
     if (this.armed) this.armed.cancel();
     else {
       this.timers.armed.add(this);
@@ -107,7 +110,11 @@ export class VirtualTimeout {
     }
     this.dueAt = host.time.now() + delayMs;
     this.turn = host.turn;
-    const mayBeRetry = delayMs > LONG_MS && host.wasGivenRecords;
+    const parent = firing?.stemsFromStartUp ? firing : undefined;
+    this.stemsFromStartUp = !host.wasGivenRecords || parent !== undefined;
+    // A cron job sets its next timer as the last one fires, and is an interval in all but name.
+    const isPeriodic = parent !== undefined && Math.abs(parent.delayMs - delayMs) < PERIOD_SLACK_MS;
+    const mayBeRetry = delayMs > LONG_MS && host.wasGivenRecords && !isPeriodic;
     this.setAfterRecordBy = !mayBeRetry ? undefined : LIBRARY.test(nearestCaller()) ? 'package' : 'app';
     this.isDue = false;
     this.armed = host.after(delayMs, this.comeDue);
@@ -157,7 +164,7 @@ export class VirtualTimers {
   private readonly ids = new Map<VirtualTimeout, number>();
   /** Overdue timers that keep setting themselves again. Each would fire every millisecond, to find nothing changed. */
   private readonly riders = new Set<VirtualTimeout>();
-  private firing: VirtualTimeout | undefined;
+  firing: VirtualTimeout | undefined;
   private nextId = 1;
   private readonly streak = { length: 0, lastAt: 0 };
   private runawayOrigin: Error | undefined;

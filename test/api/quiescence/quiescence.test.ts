@@ -28,10 +28,26 @@ const billing =
     return () => Promise.all([consumer.disconnect(), producer.disconnect()]);
   };
 
+test('a cron job is not taken for the retry of a record', async () => {
+  const kafka = await withOrders('a');
+  let ticks = 0;
+  const schedule = (delayMs) => setTimeout(() => ++ticks && schedule(900_000), delayMs);
+  kafka.run((context) => schedule(120_000) && billing((key, send) => send(key))(context));
+  await exactlyOnce(kafka);
+  expect(ticks).toBe(2);
+});
+
 describe('a duplicate fails a matcher when it comes', () => {
   test.for([
     ['from an interval of minutes', (write) => void setInterval(write, 120_000)],
     ['from a retry after half an hour', (write) => void setTimeout(write, 1_800_000)],
+    [
+      'from the third of several equal retries',
+      (write) => {
+        const retry = (left) => void setTimeout(() => (left > 1 ? retry(left - 1) : write()), 900_000);
+        retry(3);
+      },
+    ],
     ['from a timer, minutes later', (write) => void setTimeout(write, 300_000)],
     [
       'at the end of a backoff',
