@@ -94,10 +94,25 @@ function valueStandIns(owner: NodeJS.Process): StandIn[] {
 }
 
 /** Node reads each property once for the named exports, in the context of the first import, and keeps it for all. */
+const namedExports = { areBeingRead: false };
+
+function isReadForExports(getter: () => unknown): boolean {
+  namedExports.areBeingRead = callerOf(getter) === 'node:internal/bootstrap/realm';
+  return namedExports.areBeingRead;
+}
+
+/** For a property that Node reads early, and apps never. So no stack is read for each `env` and `stdout` of a logger's. */
+const NOTING_EXPORTS: SplitRule = {
+  inside(_, outside, getter) {
+    isReadForExports(getter);
+    return outside();
+  },
+};
+
 function ownValue(read: (current: ProcessContext) => unknown, assign?: SplitRule['assign']): SplitRule {
   return {
     inside: (current, outside, getter) =>
-      callerOf(getter) === 'node:internal/bootstrap/realm' ? outside() : read(current),
+      namedExports.areBeingRead && isReadForExports(getter) ? outside() : read(current),
     ...(assign && { assign }),
   };
 }
@@ -108,6 +123,7 @@ function accessorRules(): Record<string, SplitRule> {
     inside: (_, outside, getter) => (callerOf(getter).startsWith('node:') ? outside() : undefined),
   };
   return {
+    _rawDebug: NOTING_EXPORTS,
     env: ownValue(
       ({ state }) => state.env,
       ({ state }, env) => Object.assign(state, { env }),

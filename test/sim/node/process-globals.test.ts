@@ -2,6 +2,7 @@ import { execFile, execFileSync, execSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs, { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { readFile, rename } from 'node:fs/promises';
+import { syncBuiltinESMExports } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import defaultImport, * as namespace from 'node:process';
@@ -14,6 +15,15 @@ import { cluster, kafkajs, keysOf, never, sleep } from '../../api/support/cluste
 
 const captured = { exit: process.exit, env: process.env, kill: process.kill };
 const resultOf = async (app, options) => (await cluster()).run(app, options).result();
+
+test("the named exports stay everyone's when an app has Node read them again", async () => {
+  const app = () => {
+    syncBuiltinESMExports();
+    return process.env.OWN;
+  };
+  expect(await resultOf(app, { env: { OWN: 'yes' } })).toBe('yes');
+  expect(namespace.env.OWN).toBeUndefined();
+});
 
 describe('exit', () => {
   test.for([
