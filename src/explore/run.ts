@@ -34,6 +34,8 @@ export interface RunRequest {
   readonly idSeed?: string | undefined;
   /** Set where further faults may be planned at its points. */
   readonly keepsPoints?: boolean;
+  /** Set where it is asked for before its turn, so that any other run goes first. */
+  readonly isAhead?: boolean;
   readonly hasCallSites?: boolean;
   readonly hasInputPoints?: boolean;
   readonly oracle?: OracleRequest;

@@ -170,11 +170,12 @@ export class Search {
     const { runner, maxRuns } = this.plan;
     const [started, passed]: [Promise<Run>[], Run[]] = [[], []];
     const keepsPoints = ({ fault }: Trial) => areExtended || fault.kind === 'reorder';
-    const start = (trial: Trial) => runner.run({ ...this.requestFor(trial.schedule), keepsPoints: keepsPoints(trial) });
+    const start = (trial: Trial, isAhead = false) =>
+      runner.run({ ...this.requestFor(trial.schedule), keepsPoints: keepsPoints(trial), isAhead });
     this.planned = this.runs + trials.length;
     for (const [index, trial] of trials.entries()) {
       for (const next of trials.slice(index + started.length, index + runner.window)) {
-        const running = start(next);
+        const running = start(next, true);
         running.catch(() => {});
         started.push(running);
       }

@@ -12,8 +12,8 @@ import type { Job, PlainError, Reply, WorkerSetup } from './messages.js';
 const PROGRAM = join(OWN_DIRECTORY, 'src', 'explore', 'workers', 'worker.js');
 /** Each has its own servers and its own warm-up, which more cores do not make up for. */
 const MOST_WORKERS = 8;
-/** So that a slow run keeps no other worker waiting. */
-const RUNS_AHEAD = 4;
+/** So that a slow run keeps no other worker waiting. One in which the app is stuck takes as long as dozens. */
+const RUNS_AHEAD = 64;
 
 interface Task {
   readonly request: RunRequest;
@@ -47,7 +47,7 @@ export class WorkerPool implements Runner {
   run(request: RunRequest): Promise<Run> {
     return new Promise((resolve, reject) => {
       this.signal.throwIfAborted();
-      this.tasks.push({ request, resolve, reject });
+      this.tasks[request.isAhead ? 'push' : 'unshift']({ request, resolve, reject });
       this.dispatch();
     });
   }
