@@ -34,6 +34,9 @@ interface Thread {
   readonly stat: ProcFile;
   /** How long and how often it has run. */
   readonly runs: ProcFile;
+  /** What that said at the last look, and when all were last found asleep. */
+  hadRun?: string;
+  hadRunAtRest?: string;
 }
 
 /** All the threads of a child and of the processes under it, as Linux sees them. */
@@ -59,12 +62,17 @@ export class Threads {
   /** Whether there was a moment at which none could run. A thread counts as running from when it is woken. */
   areAsleep(): boolean {
     if (this.lastRunning && !this.rests(this.lastRunning)) return false;
-    const before = this.runs();
-    if (!this.allRest()) return false;
+    const threads = [...this.threads.values()];
+    for (const thread of threads) thread.hadRun = thread.runs.read();
+    // One that has not run since all were asleep has woken no other.
+    if (!this.allRest(threads.filter(({ hadRun, hadRunAtRest }) => hadRun !== hadRunAtRest))) return false;
     const newestId = this.readNewestId();
     const hasGrown = newestId !== this.listed.asleepAt && this.list();
     // One that was looked at late may have woken one that was looked at early. That has run by now, or is about to.
-    if (hasGrown || !this.allRest() || this.isAnyShellRunning() || this.runs() !== before) return false;
+    if (hasGrown || !this.allRest([...this.threads.values()]) || this.isAnyShellRunning()) return false;
+    if (this.threads.size !== threads.length || threads.some(({ runs, hadRun }) => runs.read() !== hadRun))
+      return false;
+    for (const thread of threads) thread.hadRunAtRest = thread.hadRun;
     this.listed.asleepAt = newestId;
     return this.threads.has(this.root);
   }
@@ -108,8 +116,8 @@ export class Threads {
     return hasFound;
   }
 
-  private allRest(): boolean {
-    this.lastRunning = [...this.threads.values()].find((thread) => !this.rests(thread));
+  private allRest(threads: readonly Thread[]): boolean {
+    this.lastRunning = threads.find((thread) => !this.rests(thread));
     return this.lastRunning === undefined;
   }
 
@@ -122,12 +130,6 @@ export class Threads {
     const threaded = new Set(threads.filter(({ id, process }) => id !== process).map(({ process }) => process));
     const isRunning = (id: number) => unlessGone(() => readFileSync(`/proc/${id}/syscall`, 'latin1')) === 'running\n';
     return threads.some(({ id, process }) => !threaded.has(process) && isRunning(id));
-  }
-
-  private runs(): string {
-    let runs = '';
-    for (const thread of this.threads.values()) runs += thread.runs.read();
-    return runs;
   }
 
   private rests(thread: Thread): boolean {
