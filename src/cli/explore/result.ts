@@ -39,8 +39,9 @@ export function mistakeResult(error: unknown, seconds: number): Result {
 
 export function resultOf({ report, hasPassed, remarks }: Conclusion, seconds: number): Result {
   const { runs, exhaustive, caveats, failures, effects = { compared: [], varying: [] } } = report;
-  const unprovoked = failures.find(({ faults }) => faults.length === 0);
-  if (unprovoked) {
+  const [unprovoked] = failures;
+  // Beside other failures, one that came before its fault is a finding like them.
+  if (unprovoked && failures.every(({ faults }) => faults.length === 0)) {
     // By name, since it comes from a worker.
     const isOfFlags = Object(unprovoked.error).name === 'UsageError';
     const problem = isOfFlags

@@ -102,7 +102,7 @@ function differencesIn(
       const [was, is] = [lacking(wanted, twin), lacking(twin, wanted)];
       const fields = [...new Set([...was, ...is].map(([path]) => `${sink.name}.${path}`))];
       const rest = { ...wanted, fields: wanted.fields.filter((field) => !was.includes(field)) };
-      const description = `The ${subject(rest)} has ${show(is) || 'nothing '}in place of ${show(was).trim() || 'nothing'}`;
+      const description = `The ${subject(rest)} has ${contrast(is, was)}`;
       differences.push({ kind: 'different', sink, description, fields });
     } else if (count < wanted.count) {
       const fate = count === 0 ? 'is lost' : `comes only ${count} of ${times}`;
@@ -135,13 +135,18 @@ function staleIn(effects: readonly Effect[], baseline: SinkBaseline): Difference
     const wanted = endings.last.get(contents);
     if (!wanted || identityOf(wanted) === identityOf(last)) return [];
     const key = show(last.fields.filter(isInKey));
-    const [is, was] = [show(lacking(last, wanted)) || 'nothing ', show(lacking(wanted, last)).trim() || 'nothing'];
     return {
       kind: 'stale',
       sink,
-      description: `The last record ${key}in ${labelOf(sink)} has ${is}in place of ${was}`,
+      description: `The last record ${key}in ${labelOf(sink)} has ${contrast(lacking(last, wanted), lacking(wanted, last))}`,
     };
   });
+}
+
+function contrast(is: readonly Field[], was: readonly Field[]): string {
+  // An id or a time is masked, and so not shown.
+  const shown = (fields: readonly Field[]) => show(fields).trim() || (fields.length > 0 ? 'a value' : 'nothing');
+  return `${shown(is)} in place of ${shown(was)}`;
 }
 
 function lacking(one: Pick<Tally, 'fields'>, other: Pick<Tally, 'fields'>): Field[] {

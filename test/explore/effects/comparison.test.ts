@@ -72,6 +72,13 @@ describe('rows', () => {
     expect(compare([rows(paid, shipped)], rows(paid, shipped, paid, shipped))).toEqual([]);
   });
 
+  test('a time that is missing is told as such, though times are masked', () => {
+    const undisturbed = [rows({ id: 'a', sentAt: '2031-01-01' }), rows({ id: 'a', sentAt: '2031-01-02' })];
+    expect(compare(undisturbed, rows({ id: 'a', sentAt: null }))).toEqual([
+      'The row {id="a"} in table invoices has {sentAt=null} in place of a value',
+    ]);
+  });
+
   test('long integers are told apart', () => {
     expect(compare([rows('{"id":9007199254740993}')], rows('{"id":9007199254740992}'))).toHaveLength(1);
   });
