@@ -49,10 +49,15 @@ export function fits(bytes: Buffer, pattern: BytePattern): boolean {
 function counterpartOf(bytes: Buffer, index: number, run: readonly Buffer[]): Buffer | undefined {
   const from = Math.max(0, Math.min(index, run.length - 1) - REACH);
   const candidates = run.slice(from, index + REACH + 1);
-  const scores = candidates.map(
-    (other, at) => sharedWith(bytes, other).filter(Boolean).length + (from + at === index ? LEAD : 0),
-  );
+  const scores = candidates.map((other, at) => likenessOf(bytes, other) + (from + at === index ? LEAD : 0));
   return candidates[scores.indexOf(Math.max(...scores))];
+}
+
+/** How many bytes agree. Those of two random ids in text often do, so one of those counts only along with its neighbours. */
+function likenessOf(bytes: Buffer, other: Buffer): number {
+  const shared = sharedWith(bytes, other);
+  const isInText = (at: number) => /\w/.test(bytes.toString('latin1', at, at + 1));
+  return shared.filter((isShared, at) => isShared && (!isInText(at) || (shared[at - 1] && shared[at + 1]))).length;
 }
 
 /** Of two lengths, the bytes before some point are counted from the start and the rest from the end. */

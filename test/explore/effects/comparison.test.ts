@@ -1,8 +1,8 @@
-import { randomBytes, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import avsc from 'avsc';
 import protobuf from 'protobufjs';
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { learnBaseline } from '../../../src/explore/effects/baseline.js';
 import { blindSpotsOf } from '../../../src/explore/effects/blind-spots.js';
 import { differencesOf, mismatchOf } from '../../../src/explore/effects/differences.js';
@@ -89,6 +89,15 @@ describe('rows', () => {
 });
 
 describe('a value that is no JSON', () => {
+  let seed;
+  beforeEach(() => {
+    seed = 0;
+  });
+  const noise = () => createHash('sha256').update(String(seed++)).digest();
+  const uuid = () =>
+    noise()
+      .toString('hex', 0, 16)
+      .replace(/(.{8})(.{4}).(.{3})(.{4})/, '$1-$2-4$3-$4-');
   const records = (...values) =>
     observed(values.map((value) => keyedEffect({ kind: 'topic', name: 'invoices' }, fieldsOf('value', value))));
   const message = protobuf
@@ -109,10 +118,8 @@ describe('a value that is no JSON', () => {
 
   const FORMATS = {
     Protobuf: (amount, at) =>
-      message
-        .encode({ id: randomUUID(), amount, at: { seconds: Math.floor(at / 1000), nanos: (at % 1000) * 1e6 } })
-        .finish(),
-    'bare Avro': (amount, at) => avro.toBuffer({ id: randomUUID(), amount, at }),
+      message.encode({ id: uuid(), amount, at: { seconds: Math.floor(at / 1000), nanos: (at % 1000) * 1e6 } }).finish(),
+    'bare Avro': (amount, at) => avro.toBuffer({ id: uuid(), amount, at }),
     'Avro with an id of any length': (amount, at) => avro.toBuffer({ id: nameAt(at), amount, at }),
     'a struct': (amount, at) => Buffer.concat([Buffer.of(255, amount), Buffer.from(Float64Array.of(at).buffer)]),
     gzip: (amount, at) => gzipSync(JSON.stringify({ amount, at })),
@@ -127,13 +134,21 @@ describe('a value that is no JSON', () => {
     expect(compare(undisturbed, run(NOW + 2000, 14))).toHaveLength(1);
   });
 
+  test('a value is not taken for its neighbour because their ids have some digits in common', () => {
+    const idOf = (digits) => digits.repeat(16).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+    const run = (ids, amounts = [5, 7]) =>
+      records(...ids.map((id, at) => avro.toBuffer({ id: idOf(id), amount: amounts[at], at: -100 })));
+    const undisturbed = [run(['12', '34']), run(['35', '67']), run(['89', 'ab'])];
+    expect(compare(undisturbed, run(['cd', 'ef'], [5, 14]))).toHaveLength(1);
+  });
+
   test('bytes that read as a time in one run only are still compared', () => {
     const seconds = Buffer.from(Uint32Array.of(NOW / 1000).buffer);
-    const run = (noise, amount = seconds[3]) => records(Buffer.of(255, ...noise, amount));
+    const run = (bytes, amount = seconds[3]) => records(Buffer.of(255, ...bytes, amount));
     const undisturbed = [seconds.subarray(0, 3), seconds.map((byte) => ~byte).subarray(0, 3), [1, 2, 3]];
     expect(
       compare(
-        undisturbed.map((noise) => run(noise)),
+        undisturbed.map((bytes) => run(bytes)),
         run([4, 5, 6], 0),
       ),
     ).toHaveLength(1);
@@ -145,7 +160,7 @@ describe('a value that is no JSON', () => {
   });
 
   test.for([
-    ['encrypted', () => Buffer.concat([Buffer.of(255), randomBytes(32)]), /value in topic invoices .* is not compared/],
+    ['encrypted', () => Buffer.concat([Buffer.of(255), noise()]), /value in topic invoices .* is not compared/],
     ['bare Avro', (at) => FORMATS['bare Avro'](5, at), /only the 2 of its 44 bytes that do not vary are compared/],
   ])('what is left out of one that is %s is told', ([, encode, warning]) => {
     const baseline = learnBaseline(
