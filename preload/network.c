@@ -2,7 +2,9 @@
 #include "clock.h"
 
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -112,11 +114,35 @@ REPLACE(int, bind, int socket, const struct sockaddr *given, socklen_t size) {
   return real(socket, &address.any, size < sizeof address ? size : sizeof address);
 }
 
+// With SO_REUSEADDR two children can bind one port, and only the second to listen finds it taken. A socket cannot be
+// bound again, so a new one takes its place.
+static bool move_to_free_port(int old) {
+  static const int KEPT[][2] = {{SOL_SOCKET, SO_REUSEADDR}, {SOL_SOCKET, SO_KEEPALIVE}, {IPPROTO_TCP, TCP_NODELAY}, {IPPROTO_IPV6, IPV6_V6ONLY}};
+  union address bound, address;
+  socklen_t size = sizeof bound;
+  char answer[LINE];
+  int port = getsockname(old, &bound.any, &size) ? -1 : read_address(old, &bound.any, size, &address);
+  if (port <= 0 || !ask(answer, "taken %d\n", port)) return false;
+  int fresh = socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  for (size_t i = 0; i < sizeof KEPT / sizeof *KEPT; i++) {
+    int value;
+    if (!getsockopt(old, KEPT[i][0], KEPT[i][1], &value, &(socklen_t){sizeof value}))
+      setsockopt(fresh, KEPT[i][0], KEPT[i][1], &value, sizeof value);
+  }
+  address.v4.sin_port = 0;
+  bool has_moved = !syscall(SYS_bind, fresh, &address, size) && !fcntl(fresh, F_SETFL, fcntl(old, F_GETFL)) &&
+                   dup3(fresh, old, fcntl(old, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0) >= 0;
+  close(fresh);
+  errno = EADDRINUSE;
+  return has_moved;
+}
+
 REPLACE(int, listen, int socket, int backlog) {
   REAL(listen);
   union address bound, address;
   socklen_t size = sizeof bound;
   int result = real(socket, backlog);
+  if (result && errno == EADDRINUSE && move_to_free_port(socket)) result = real(socket, backlog);
   int port = result || getsockname(socket, &bound.any, &size) ? -1 : read_address(socket, &bound.any, size, &address);
   char answer[LINE];
   if (port > 0) ask(answer, "listening %d %d\n", asked_port ? asked_port : port, port);
