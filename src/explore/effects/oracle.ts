@@ -5,8 +5,8 @@ import { differencesOf, EffectsError, type Expectation, mismatchOf, STORES } fro
 import type { Observation } from './effect.js';
 import { Observer } from './observer.js';
 import { PendingRequests } from './pending-requests.js';
-import { skipIds } from './server-effects.js';
 import { StartUpWrites } from './start-up.js';
+import { vary } from './variations.js';
 
 /** How long an effect may be late, as one is that waits for a lease to end. It is looked for after each. */
 const PATIENCE_MS = [30_000, 90_000, 240_000, 600_000];
@@ -41,7 +41,7 @@ export class Oracle {
     this.observer = new Observer(kafka, control, isFirst ? new StartUpWrites(control, isSlow) : undefined);
     this.pending = control.runtime.isTimeSimulated ? undefined : new PendingRequests(control.runtime);
     control.runtime.history.onRecord(({ type }) => type === 'call' && this.calls++);
-    if (request.variation) this.skipIdsAtWrites(request.variation);
+    if (request.variation) vary(control, request.variation);
   }
 
   /** Gives what it saw while there is no baseline, and otherwise throws if that differs. */
@@ -79,20 +79,5 @@ export class Oracle {
       calls = this.calls;
       yield ms;
     }
-  }
-
-  /** At the app's writes, since it may make its tables itself, and the scenario may count on the ids of its own rows. */
-  private skipIdsAtWrites(count: number): void {
-    const { control } = this;
-    control.intercept({
-      accepts: ({ protocol, writes, isRoutine }) => protocol === 'postgres' && writes && !isRoutine,
-      before(at) {
-        const release = control.hold('its database');
-        void Promise.allSettled(control.servers.databases.map((database) => skipIds(database, count))).then(() => {
-          control.effects.act(at.proceed);
-          release();
-        });
-      },
-    });
   }
 }

@@ -42,6 +42,16 @@ test('ids, dates and random numbers are learnt to vary', async () => {
   });
 });
 
+test('so is the time that a step has taken', async () => {
+  const timed = async (send, order) => {
+    const startedAt = Date.now();
+    await send('invoices', { order });
+    await send('invoices', { order, tookMs: Date.now() - startedAt });
+  };
+  const { effects } = await explore(billing(timed), { ...options, faults: ['error'], expect: 'at-least-once' });
+  expect(effects.varying).toEqual(['invoices.value.tookMs']);
+});
+
 test('a repeat is found in spite of them, and replays', async () => {
   const strict = { ...options, expect: 'exactly-once' };
   const { report } = await explore(billing(stamped), strict).catch((error) => error);
