@@ -4,13 +4,15 @@ import { type Effect, type Field, isInKey, labelOf, type Observation, withoutGen
 /** Longer than a missing effect is waited for, so that a key which is compared does not expire meanwhile. */
 const LASTING_MINUTES = 20;
 const NAMED_AS_CACHE = /cache/i;
+/** A lock's fencing counter outlives it, and rightly grows with each attempt. */
+const NAMED_AS_LOCK = /(?<![a-z])((red)?locks?|mutex|fenc(e|ing))(?![a-z])/i;
 
 /** The key of an entry, as far as it is compared. */
 export function keyOf({ fields }: { readonly fields: readonly Field[] }): string {
   return JSON.stringify(fields.filter(isInKey));
 }
 
-/** Leaves out the keys that expire soon in any of `runs`. With or without a fault, they are gone in the end. */
+/** Leaves out the keys of locks, and those that expire soon in any of `runs`, which are gone in the end with or without a fault. */
 export function withLastingKeys(runs: readonly Observation[]): Observation[] {
   const isShortLived = shortLivedIn(runs);
   return runs.map((run) => ({ ...run, effects: run.effects.filter((effect) => !isShortLived(effect)) }));
@@ -31,13 +33,15 @@ export function shortLivedWarnings(runs: readonly Observation[], isWanted: (sink
   return [...bySink.values()]
     .filter(({ sink }) => isWanted(sink.name))
     .map(({ sink }) =>
-      printable(`Keys in ${labelOf(sink)} that expire within ${LASTING_MINUTES} minutes are not compared.`),
+      printable(
+        `Keys in ${labelOf(sink)} that expire within ${LASTING_MINUTES} minutes, or belong to a lock, are not compared.`,
+      ),
     );
 }
 
 function shortLivedIn(runs: readonly Observation[]): (effect: Effect) => boolean {
   const expiries = runs.flatMap(({ effects }) => effects.flatMap(({ expiry }) => expiry ?? []));
-  const soon = expiries.filter(({ leftMs }) => leftMs < LASTING_MINUTES * 60_000);
+  const soon = expiries.filter(({ key, leftMs }) => leftMs < LASTING_MINUTES * 60_000 || NAMED_AS_LOCK.test(key));
   const keys = new Set(soon.map(({ key }) => withoutGenerated(key)));
   return ({ expiry }) => expiry !== undefined && keys.has(withoutGenerated(expiry.key));
 }

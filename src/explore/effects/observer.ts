@@ -14,6 +14,8 @@ import { partsWithRecords, TopicWrites } from './topic-effects.js';
 
 /** Follows what the processes of one run write, and reads what is left of it. */
 export class Observer {
+  /** On the cluster's clock. Polls do not count. */
+  lastWriteAt = Number.NEGATIVE_INFINITY;
   private readonly topics: TopicWrites;
   private readonly http = new HttpWrites();
   private readonly unreadable = new Map<string, string>();
@@ -53,6 +55,8 @@ export class Observer {
   }
 
   private applied(operation: Operation, answer: unknown): void {
+    const isEffect = operation.isCall ? operation.writes && !operation.isRoutine : operation.name === 'Produce';
+    if (isEffect) this.lastWriteAt = this.control.runtime.now();
     if (operation instanceof CallOperation) {
       if (operation.call.protocol === 'redis') this.noteUses(operation.call.seen() as SeenRedisCall[]);
       if (operation.writes && !(answer as Result | undefined)?.isError) this.called(operation);

@@ -15,6 +15,8 @@ const REAL_PATIENCE_MS = [1000, 4000, 10_000];
 const POLLING_PATIENCE_MS = [30_000, 30_000, 60_000, 180_000];
 /** A varied run goes on for so much longer, so that what comes with time alone shows. */
 const LINGER_MS = 200_000;
+/** A write that comes so long after the start may be a timer's. The run then stays for each timer's next turn, up to a limit. */
+const TIMERS = { writeAfterMs: 60_000, longestMs: 1_800_000 };
 
 /** What a run is asked to do about its effects. */
 export interface OracleRequest extends Expectation {
@@ -28,6 +30,7 @@ export interface OracleRequest extends Expectation {
 export class Oracle {
   private readonly observer: Observer;
   private readonly pending: PendingRequests | undefined;
+  private readonly startedAt: number;
   private calls = 0;
 
   constructor(
@@ -39,6 +42,7 @@ export class Oracle {
   ) {
     const isFirst = !request.baseline && !request.variation;
     this.observer = new Observer(kafka, control, isFirst ? new StartUpWrites(control, isSlow) : undefined);
+    this.startedAt = control.runtime.now();
     this.pending = control.runtime.isTimeSimulated ? undefined : new PendingRequests(control.runtime);
     control.runtime.history.onRecord(({ type }) => type === 'call' && this.calls++);
     if (request.variation) vary(control, request.variation);
@@ -49,7 +53,7 @@ export class Oracle {
     const { observer, control, request } = this;
     const { runtime } = control;
     const { baseline, variation } = request;
-    if (variation && !this.isSlow()) await runtime.waits.sleep(variation * LINGER_MS);
+    if (variation && !this.isSlow()) await runtime.waits.sleep(variation * LINGER_MS + this.untilTimersMs(variation));
     await this.pending?.awaitAnswers();
     let seen = await observer.observe();
     if (!baseline) return seen;
@@ -67,6 +71,13 @@ export class Oracle {
     if (differences.length === 0) return undefined;
     runtime.mismatch = mismatchOf(differences);
     throw new EffectsError(differences, seen, baseline, runtime.describePast());
+  }
+
+  /** For one varied run only, so that a cron job has more turns in it than in the others. */
+  private untilTimersMs(variation: number): number {
+    if (variation > 1 || this.observer.lastWriteAt < this.startedAt + TIMERS.writeAfterMs) return 0;
+    const dues = this.control.runtime.pendingTimers().map(({ dueInMs }) => dueInMs);
+    return dues.reduce((latest, ms) => (ms <= TIMERS.longestMs ? Math.max(latest, ms) : latest), 0);
   }
 
   private *patience(): Generator<number> {

@@ -48,6 +48,13 @@ test('the loss of what may be the cache of another service says how to allow it'
   expect(mismatchOf(differences).allowedBy).toEqual({ ignore: ['shop'] });
 });
 
+test.for([
+  ['shop:lock:a:fence', []],
+  ['shop:block:a', ['different']],
+])('a counter named %s that has grown further gives %j', ([key, kinds]) => {
+  expect(kindsOf([[total, entry(key, 1)]], [total, entry(key, 2)])).toEqual(kinds);
+});
+
 test('what the app reads may not be missing if it leaves nothing else', () => {
   expect(kindsOf([[mark]], [])).toEqual(['lost']);
 });
@@ -61,7 +68,7 @@ test('a key that expires soon in one undisturbed run is left out, and its neighb
   expect(kindsOf(runs, [total])).toEqual([]);
   expect(kindsOf(runs, [entry('shop:other', 5)])).toEqual(['lost']);
   expect(shortLivedWarnings(runs.map(observed), () => true)).toEqual([
-    'Keys in Redis shop that expire within 20 minutes are not compared.',
+    'Keys in Redis shop that expire within 20 minutes, or belong to a lock, are not compared.',
   ]);
 });
 

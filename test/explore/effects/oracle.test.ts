@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { explore } from '../../../src/index.js';
 import { sleep } from '../../api/support/cluster.js';
 import { listening } from '../../api/support/servers.js';
+import { warnings } from '../support/scenarios.js';
 
 const options = {
   topics: { orders: {}, invoices: {} },
@@ -40,6 +41,19 @@ test('ids, dates and random numbers are learnt to vary', async () => {
     compared: ['topic invoices (1 effect)'],
     varying: ['invoices.value.id', 'invoices.value.day', 'invoices.value.luck'],
   });
+});
+
+test('what a slow timer writes is left out, though each undisturbed run is as long', async () => {
+  const start = (send) => void setInterval(send, 600_000, 'invoices', { report: true });
+  const told = warnings();
+  const { effects } = await explore(billing(stamped, start), {
+    ...options,
+    faults: ['error'],
+    only: { operation: 'OffsetCommit' },
+    expect: 'at-least-once',
+  });
+  expect(effects.compared).toEqual(['topic invoices (1 effect)']);
+  expect(told()).toEqual([expect.stringContaining('Undisturbed runs differ in topic invoices')]);
 });
 
 test('so is the time that a step has taken', async () => {
