@@ -74,9 +74,14 @@ const paying = (file) => async (kafka) => {
 const racing = async (kafka) => {
   const { importStatement } = await import('./no-idempotence/corrected.mjs');
   const start = (id) => kafka.run((context) => importStatement(context, [{ id, amount: 5 }]), { name: id }).result();
+  // It is ready to write beforehand, since on a busy machine its start could take longer than the other is late.
+  const held = kafka.onRequest('Produce', { process: 'b' }).hold();
+  const second = start('b');
+  await held.reached();
   const first = start('a');
-  await kafka.until(() => kafka.history().some(({ api }) => api === 'Produce'));
-  await Promise.all([first, start('b')]);
+  await kafka.until(() => kafka.history().some(({ api, process }) => api === 'Produce' && process === 'a'));
+  held.release();
+  await Promise.all([first, second]);
   await expect(kafka.topic('transfers')).toHaveRecords([{ key: 'a' }, { key: 'b' }], { timeout: '5s' });
 };
 

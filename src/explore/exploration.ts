@@ -21,7 +21,7 @@ import { type ExploreOptions, INPUT_FAULTS, type Report, type Scenario } from '.
 import type { WorkerSetup } from './workers/messages.js';
 import { WorkerPool } from './workers/pool.js';
 
-/** For a token of a child's: how many runs are made, and how many of them may strike and pass. */
+/** For a token that leaves something to chance: how many runs are made, and how many of them may strike and pass. */
 const REPLAY_TRIES = { runs: 10, passes: 3 };
 
 /** What one call of `explore` works with. */
@@ -116,7 +116,8 @@ function findingsOf(
 async function replayRun(exploration: Exploration, { schedule, exemptions, idSeed }: Replay): Promise<Result> {
   const hasInputPoints = schedule.some(({ kind }) => INPUT_FAULTS.some((one) => one === kind));
   const attempt = () => exploration.runner.run({ schedule, exemptions, idSeed, hasInputPoints, hasCallSites: true });
-  const { run, runs } = await (schedule.some(({ content }) => content)
+  const isRealTime = exploration.now === undefined;
+  const { run, runs } = await (schedule.some(({ content, variant }) => content || (isRealTime && variant === 'lagging'))
     ? untilReproduced(attempt)
     : { run: await attempt(), runs: 1 });
   const [missed] = run.missed;
@@ -134,7 +135,7 @@ async function replayRun(exploration: Exploration, { schedule, exemptions, idSee
   return { runs, coverage, findings };
 }
 
-/** A token fixes the record, but not how a child's threads batch it, or which of them comes first. */
+/** A token fixes the record, but not how a child's threads batch it, or how a real cluster gets over a leader's loss. */
 async function untilReproduced(attempt: () => Promise<Run>): Promise<{ run: Run; runs: number }> {
   const passed: Run[] = [];
   for (let runs = 1; ; runs++) {

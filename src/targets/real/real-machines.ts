@@ -23,7 +23,9 @@ export class RealMachines implements Machines {
       const reason = "what a killed process wrote survives in the operating system's page cache";
       throw new UnsupportedOnTargetError('Losing unflushed records', this.kind, reason);
     }
-    await this.#broker(id).crash();
+    const broker = this.#broker(id);
+    await broker.crash();
+    this.links.nodeCrashed(broker.plan.id);
   }
 
   async startBroker(id: number): Promise<void> {

@@ -42,6 +42,12 @@ export class Link {
     }
   }
 
+  /** One of its ends has gone. */
+  break(): void {
+    this.#broken = true;
+    this.flush();
+  }
+
   destroy(): void {
     this.#caller.destroy();
     this.#callee.destroy();
@@ -65,9 +71,8 @@ export class Link {
     });
     from.on('error', () => from.destroy());
     from.on('close', () => {
-      this.#broken = true;
+      this.break();
       if (to.closed) this.onGone();
-      else this.flush();
     });
   }
 }

@@ -7,7 +7,8 @@ import type { Sender } from './sender.js';
 /** The network between a real cluster's nodes: a relay in front of each node's internal listener. */
 export class Links {
   readonly #relays: Server[] = [];
-  readonly #links = new Set<Link>();
+  /** With the node that each leads to. */
+  readonly #links = new Map<Link, number>();
   readonly #isolated = new Set<number>();
   readonly #stalled = new Set<number>();
 
@@ -20,7 +21,7 @@ export class Links {
         (sender) => this.#stateOf(sender, nodeId),
         () => this.#links.delete(link),
       );
-      this.#links.add(link);
+      this.#links.set(link, nodeId);
     });
     this.#relays.push(relay);
     await listen(relay, 0);
@@ -35,15 +36,20 @@ export class Links {
     this.#stalled.add(nodeId);
   }
 
+  /** A process's end may be heard of before that of its sockets, and a `heal` in between would pass on what they held. */
+  nodeCrashed(nodeId: number): void {
+    for (const [link, receiverId] of this.#links) if (receiverId === nodeId) link.break();
+  }
+
   heal(nodeId: number): void {
     this.#isolated.delete(nodeId);
     this.#stalled.delete(nodeId);
-    for (const link of this.#links) link.flush();
+    for (const link of this.#links.keys()) link.flush();
   }
 
   async close(): Promise<void> {
     const closing = this.#relays.map(close);
-    for (const link of this.#links) link.destroy();
+    for (const link of this.#links.keys()) link.destroy();
     await Promise.all(closing);
   }
 

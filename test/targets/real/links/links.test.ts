@@ -129,3 +129,14 @@ test('a call to a node that is down is hung up on', async () => {
   const { socket } = watch(connect(port, '127.0.0.1'));
   await eventually(() => expect(socket.closed).toBe(true));
 });
+
+test('what a crashed leader had sent stays lost, though its follower is healed before its socket closes', async () => {
+  const { caller, callee } = await call('broker-2-fetcher-0', 1);
+  links.stallReplication(2);
+  callee.socket.write('records');
+  await letBytesTravel();
+  links.nodeCrashed(1);
+  links.heal(2);
+  await once(caller.socket, 'close');
+  expect(caller.heard).toBe('');
+});
