@@ -46,9 +46,7 @@ export function resultOf({ report, hasPassed, remarks }: Conclusion, seconds: nu
     const isOfFlags = Object(unprovoked.error).name === 'UsageError';
     const problem = isOfFlags
       ? unprovoked.error
-      : `The app fails with no fault at all.
-
-${explain(unprovoked.error)}`;
+      : `The app fails with no fault at all.\n\n${explain(unprovoked.error)}`;
     return { ...mistakeResult(problem, seconds), runs };
   }
   const findings = report.findings.map(

@@ -19,24 +19,20 @@ export function withLastingKeys(runs: readonly Observation[]): Observation[] {
 }
 
 /**
- * A key that expires, and that the app only sets and reads, is its own cache, lock or mark. If its absence matters, another
- * effect shows it.
+ * A key that expires, and that the app only sets and reads, is taken for its own cache, lock or mark, whose absence
+ * does no harm of itself.
  */
 export function mayBeAbsent({ expiry }: Effect): boolean {
   return expiry !== undefined && (expiry.use === 'read' || NAMED_AS_CACHE.test(expiry.key));
 }
 
-/** A sentence for each sink that has keys which expire too soon to be compared. */
+/** A sentence for each sink that has keys which `withLastingKeys` leaves out. */
 export function shortLivedWarnings(runs: readonly Observation[], isWanted: (sink: string) => boolean): string[] {
   const effects = runs.flatMap((run) => run.effects).filter(shortLivedIn(runs));
-  const bySink = new Map(effects.reverse().map((effect) => [effect.sink.name, effect]));
-  return [...bySink.values()]
-    .filter(({ sink }) => isWanted(sink.name))
-    .map(({ sink }) =>
-      printable(
-        `Keys in ${labelOf(sink)} that expire within ${LASTING_MINUTES} minutes, or belong to a lock, are not compared.`,
-      ),
-    );
+  const labels = new Set(effects.filter(({ sink }) => isWanted(sink.name)).map(({ sink }) => labelOf(sink)));
+  return [...labels].map((label) =>
+    printable(`Keys in ${label} that expire within ${LASTING_MINUTES} minutes, or belong to a lock, are not compared.`),
+  );
 }
 
 function shortLivedIn(runs: readonly Observation[]): (effect: Effect) => boolean {
