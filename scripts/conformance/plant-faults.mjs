@@ -36,23 +36,33 @@ const planter = {
   },
 };
 
-const { vitest, run } = await specsOnDouble({ plugins: [planter], bail: 1 });
+let firstFailure;
+/** Vitest's own `bail` may end a worker before it has told which test failed. */
+const stopper = {
+  onTestCaseResult(test) {
+    const { state, errors } = test.result();
+    if (!current || firstFailure || state !== 'failed' || CRASHES.includes(errors[0].name)) return;
+    firstFailure = test;
+    void vitest.cancelCurrentRun('test-failure');
+  },
+};
+
+const { vitest, run } = await specsOnDouble({ plugins: [planter], reporters: [stopper] });
 const failuresIn = (modules) => modules.flatMap((module) => [...(module?.children.allTests('failed') ?? [])]);
 
 async function specThatCatches(fault) {
   if (current) vitest.invalidateFile(pathOf(current));
-  current = fault;
+  [current, firstFailure] = [fault, undefined];
   vitest.invalidateFile(pathOf(fault));
   const [module] = await run([specFileOf(fault)]);
-  const failure = failuresIn([module]).find((test) => !CRASHES.includes(test.result().errors[0].name));
-  if (!failure && module?.state() !== 'passed') {
+  if (!firstFailure && module?.state() !== 'passed') {
     const error = failuresIn([module])[0]?.result().errors[0] ?? module?.errors()[0];
     throw new Error(`With "${fault.name}", ${specFileOf(fault)} gave no verdict: ${error?.message ?? module?.state()}`);
   }
   if (planted.size !== 1 || ![...planted.values()].includes(fault)) {
     throw new Error(`"${fault.name}" was not the one fault in the broker that ${specFileOf(fault)} loaded.`);
   }
-  return failure;
+  return firstFailure;
 }
 
 try {
