@@ -112,6 +112,28 @@ test.concurrent.for(KINDS)('%s fails on real Kafka as on the double', async ([fa
   }
 });
 
+test.concurrent('effects are learnt on the double, and real Kafka gets an undisturbed run and the replay', async () => {
+  const { startBilling } = await import('./commit-before-effect/buggy.mjs');
+  const targets = [];
+  const scenario = async (kafka) => {
+    const refusal = await kafka
+      .topic('invoices')
+      .compact()
+      .catch((error) => error);
+    targets.push(refusal?.name === 'UnsupportedOnTargetError' ? 'real' : 'double');
+    await kafka.topic('orders').append({ key: 'a', value: { total: 5 } });
+    kafka.run(startBilling, { name: 'billing' });
+  };
+  const options = {
+    target: 'real',
+    topics,
+    expect: 'at-least-once',
+    replay: 'kd2:72e482:0::crash,billing,before,Produce,1',
+  };
+  await expect(explore(scenario, options)).rejects.toThrow(/in topic invoices is lost/);
+  expect(targets).toEqual(['double', 'double', 'double', 'real', 'real']);
+});
+
 async function replayOn(app, { lesson, scenario, replay }) {
   return explore(scenario(await import(`./${lesson}/${app}.mjs`)), { target: 'real', topics, replay });
 }

@@ -1,26 +1,21 @@
 import { describeRequest } from '../history/describe-request.js';
 import type { History } from '../history/history.js';
 import type { Link } from '../history/traffic.js';
+import { watchUnanswered } from '../history/unanswered.js';
 import type { Request } from '../kafka/protocol/apis.js';
 import type { ProcessTable } from '../sim/processes/process-table.js';
 import type { Holds } from '../sim/time/holds.js';
 
 /** What everyone is doing, for the message of a wait or a test that gives up. */
 export class Activity {
-  private readonly unanswered = new Map<Link, Request>();
+  private readonly unanswered: ReadonlyMap<Link, Request>;
 
   constructor(
     private readonly history: History,
     private readonly processes: Pick<ProcessTable, 'describe' | 'describeOutput' | 'unobservedErrors'>,
     private readonly holds: Pick<Holds, 'describe'>,
   ) {
-    history.watch({
-      // What a client had sent is still served once it has gone.
-      requested: (link, request) => link.isOpen && this.unanswered.set(link, request),
-      applied: (link, _request, response) => response === undefined && this.unanswered.delete(link),
-      responded: (link) => this.unanswered.delete(link),
-      closed: (link) => this.unanswered.delete(link),
-    });
+    this.unanswered = watchUnanswered(history);
   }
 
   describe(): string {

@@ -1,12 +1,13 @@
 import { inspect } from 'node:util';
 import type { KafkaOptions } from '../api/kafka.js';
-import { readSettings } from '../api/settings.js';
+import { type Settings as ClusterSettings, readSettings } from '../api/settings.js';
 import { InvalidOptionError, KafkaDoubleError, UnsupportedOnTargetError } from '../base/errors.js';
 import { Random } from '../base/random.js';
 import { realNow } from '../sim/time/real-time.js';
 import { Cancellation } from './cancellation.js';
 import { Coverage } from './coverage.js';
-import { type Lesson, learnEffects } from './effects/learn.js';
+import type { Expectation } from './effects/differences.js';
+import { type Lesson, learnEffects, learnOnDouble } from './effects/learn.js';
 import { describePlan } from './faults/describe.js';
 import { REPLAYED } from './findings/exploration-error.js';
 import { Findings } from './findings/findings.js';
@@ -84,7 +85,7 @@ export async function runExploration(
   const runner = typeof source !== 'function' && source.learnsPrerequisites ? withPrerequisites(pool) : pool;
   const hasFollowers = blueprint.brokerIds.length > 1 || canAddFollowers(cluster);
   try {
-    const lesson = settings.expectation && (await learnEffects(runner, settings.expectation));
+    const lesson = settings.expectation && (await learn(runner, settings.expectation, replayed ? target : 'double'));
     const exploration = { id, settings, seed, now, runner: lesson?.runner ?? runner };
     const result = await (replayed ? replayRun(exploration, replayed) : search(exploration, hasFollowers));
     return conclude(id, result, lesson);
@@ -92,6 +93,13 @@ export async function runExploration(
     cancellation.finish();
     pool.close?.();
   }
+}
+
+/** `replayTarget` is where a replay is to be made. A cluster at an address keeps its records, so it gets only that run. */
+function learn(runner: Runner, expectation: Expectation, replayTarget: ClusterSettings['target']): Promise<Lesson> {
+  return replayTarget === 'double'
+    ? learnEffects(runner, expectation)
+    : learnOnDouble(runner, expectation, { isChecked: typeof replayTarget === 'string' });
 }
 
 function replayFromEnvironment(exploration: string): Replay | undefined {
@@ -117,9 +125,10 @@ async function replayRun(exploration: Exploration, { schedule, exemptions, idSee
   const hasInputPoints = schedule.some(({ kind }) => INPUT_FAULTS.some((one) => one === kind));
   const attempt = () => exploration.runner.run({ schedule, exemptions, idSeed, hasInputPoints, hasCallSites: true });
   const isRealTime = exploration.now === undefined;
-  const { run, runs } = await (schedule.some(({ content, variant }) => content || (isRealTime && variant === 'lagging'))
-    ? untilReproduced(attempt)
-    : { run: await attempt(), runs: 1 });
+  const leavesChance = schedule.some(
+    ({ content, kind, variant }) => content || (isRealTime && (kind === 'reorder' || variant === 'lagging')),
+  );
+  const { run, runs } = leavesChance ? await untilReproduced(attempt) : { run: await attempt(), runs: 1 };
   const [missed] = run.missed;
   if (missed) {
     throw new KafkaDoubleError(
@@ -135,7 +144,7 @@ async function replayRun(exploration: Exploration, { schedule, exemptions, idSee
   return { runs, coverage, findings };
 }
 
-/** A token fixes the record, but not how a child's threads batch it, or how a real cluster gets over a leader's loss. */
+/** A token fixes the record, but not how a child's threads batch it, or what overtakes what in real time. */
 async function untilReproduced(attempt: () => Promise<Run>): Promise<{ run: Run; runs: number }> {
   const passed: Run[] = [];
   for (let runs = 1; ; runs++) {

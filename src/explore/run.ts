@@ -7,6 +7,7 @@ import { type StartedCluster, startCluster } from '../api/start-kafka.js';
 import { UnsupportedOnTargetError } from '../base/errors.js';
 import { firewall } from '../sim/net/firewall.js';
 import { traceCallSites } from '../sim/node/call-sites.js';
+import { realNow } from '../sim/time/real-time.js';
 import { EffectsError } from './effects/differences.js';
 import type { Observation } from './effects/effect.js';
 import { Oracle, type OracleRequest } from './effects/oracle.js';
@@ -36,6 +37,8 @@ export interface RunRequest {
   readonly keepsPoints?: boolean;
   /** Set where it is asked for before its turn, so that any other run goes first. */
   readonly isAhead?: boolean;
+  /** Set where it is made on the double, whatever the target. */
+  readonly isOnDouble?: boolean;
   readonly hasCallSites?: boolean;
   readonly hasInputPoints?: boolean;
   readonly oracle?: OracleRequest;
@@ -102,8 +105,11 @@ export async function runOnce(
   const grown = addsFollowers ? { brokers: 3, config: { ...THREE_REPLICAS, ...options.config } } : {};
   const needed = request.prerequisites?.topics.map((name) => [name, {}]);
   const topics = needed && { topics: { ...options.topics, ...Object.fromEntries(needed) } };
+  const own: KafkaOptions = request.isOnDouble
+    ? { ...options, target: 'double', clock: 'manual', now: Math.round(realNow()) }
+    : options;
   const cluster = await startCluster(
-    { ...varied(options, request.oracle?.variation), ...grown, ...topics },
+    { ...varied(own, request.oracle?.variation), ...grown, ...topics },
     { allowsUnusedRules: schedule.length > 0, idSeed },
   );
   context.cluster = cluster;

@@ -95,6 +95,8 @@ export interface EffectsReport {
   compared: string[];
   /** The fields that differ between undisturbed runs, and so are compared in part or not at all. */
   varying: string[];
+  /** The POSTs that are taken for reads, and so are not compared. */
+  reads: string[];
 }
 
 export interface Report {

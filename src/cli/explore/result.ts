@@ -31,14 +31,14 @@ export function mistakeResult(error: unknown, seconds: number): Result {
     seconds,
     exhaustive: false,
     caveats: [],
-    effects: { compared: [], varying: [] },
+    effects: { compared: [], varying: [], reads: [] },
     findings: [],
   };
   return { version: 1, status: 'error', error: String(Object(error).message ?? error), ...nothing };
 }
 
 export function resultOf({ report, hasPassed, remarks }: Conclusion, seconds: number): Result {
-  const { runs, exhaustive, caveats, failures, effects = { compared: [], varying: [] } } = report;
+  const { runs, exhaustive, caveats, failures, effects = { compared: [], varying: [], reads: [] } } = report;
   const [unprovoked] = failures;
   // Beside other failures, one that came before its fault is a finding like them.
   if (unprovoked && failures.every(({ faults }) => faults.length === 0)) {

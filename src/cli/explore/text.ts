@@ -30,6 +30,7 @@ export function textOf(result: Result, { report, remarks }: Conclusion, isReplay
   const compared = [
     `Compared: ${effects.compared.join(', ')}`,
     ...(effects.varying.length > 0 ? [`Masked, since they vary by themselves: ${effects.varying.join(', ')}`] : []),
+    ...(effects.reads.length > 0 ? [`Taken for reads, and not compared: ${effects.reads.join(', ')}`] : []),
   ].map(printable);
   const [failure] = report.failures;
   const story = isReplay && failure ? [open[0]?.failures[0]?.message, `Timeline:\n${failure.timeline}`] : [];

@@ -41,8 +41,18 @@ export interface Effect {
 export interface Expiry {
   readonly key: string;
   readonly leftMs: number;
-  /** What processes have done with the key, besides setting it. */
-  readonly use?: 'read' | 'accumulated' | undefined;
+  /** What processes have done with the key, besides setting it. `counted` is for INCR, and no other way of adding to it. */
+  readonly use?: 'read' | 'counted' | 'accumulated' | undefined;
+}
+
+/** A key in Redis, as a run has left it. */
+export interface SavedKey {
+  /** Its index among the cluster's Redis servers. */
+  readonly server: number;
+  readonly database: string;
+  readonly key: string;
+  /** What DUMP gives, in hex. */
+  readonly dump: string;
 }
 
 /** The records of one key in one partition, which Kafka keeps in order. */
@@ -64,6 +74,12 @@ export interface Observation {
   readonly output?: string | undefined;
   /** By protocol, a write to a server whose contents cannot be read. */
   readonly unreadable: ReadonlyMap<string, string>;
+  /** The POSTs that were taken for reads, by their labels. */
+  readonly reads: readonly string[];
+  /** By label: how often processes made each call, and its keys in Redis. Polls do not count. */
+  readonly calls: ReadonlyMap<string, { readonly count: number; readonly keys: readonly string[] }>;
+  /** For the first run: keys that look like a cache or a mark, and are to be probed. */
+  readonly doubtfulKeys: readonly SavedKey[];
 }
 
 export function labelOf({ kind, name, method }: Sink): string {

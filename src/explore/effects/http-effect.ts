@@ -1,7 +1,16 @@
 import type { SeenHttpCall } from '../../intercept/calls/call.js';
 import { withoutSecrets } from '../../intercept/calls/secrets.js';
 import { isTelemetry } from '../../intercept/http/telemetry.js';
-import { type Effect, type Field, fieldsOf, IDEMPOTENCY_KEY, keyedEffect, type Sink, VERSION_FIELD } from './effect.js';
+import {
+  type Effect,
+  type Field,
+  fieldsOf,
+  IDEMPOTENCY_KEY,
+  keyedEffect,
+  labelOf,
+  type Sink,
+  VERSION_FIELD,
+} from './effect.js';
 import { isReadByPost } from './http-reads.js';
 
 /** A second of these leaves what the first did, by HTTP's own rules. */
@@ -19,6 +28,8 @@ interface Write {
 
 /** The HTTP writes of one run. */
 export class HttpWrites {
+  /** The labels of the POSTs that were taken for reads. */
+  readonly reads = new Set<string>();
   private readonly writes: Write[] = [];
 
   /** Each write, and for a URL that was given different contents, the one that it is left with. */
@@ -40,11 +51,13 @@ export class HttpWrites {
   }
 
   /** Gives its sink, if it is a write. */
-  add(call: SeenHttpCall, body: () => Buffer, isStartUp: boolean): Sink | undefined {
-    if (isReadByPost(call) || isTelemetry(call)) return undefined;
+  add(call: SeenHttpCall, body: () => Buffer, isStartUp: boolean, status?: string): Sink | undefined {
+    if (isTelemetry(call)) return undefined;
     const sink = { kind: 'HTTP', name: call.host + routeOf(call.path), method: call.method } as const;
-    this.writes.push({ sink, call, body, isStartUp });
-    return sink;
+    const isRead = isReadByPost(call, status);
+    if (isRead) this.reads.add(labelOf(sink));
+    else this.writes.push({ sink, call, body, isStartUp });
+    return isRead ? undefined : sink;
   }
 }
 

@@ -2,11 +2,14 @@ import { KafkaDoubleError } from '../../base/errors.js';
 import { counted } from '../../history/words.js';
 import type { Runner } from '../search.js';
 import type { EffectsReport } from '../types.js';
-import { type Baseline, isIgnored, learnBaseline } from './baseline.js';
+import { type Baseline, isIgnored, learnBaseline, type SinkBaseline } from './baseline.js';
 import { blindSpotsOf } from './blind-spots.js';
 import type { Expectation } from './differences.js';
 import { labelOf, type Observation } from './effect.js';
-import { shortLivedWarnings } from './expiring-keys.js';
+import { shortLivedWarnings, withResultKeys } from './expiring-keys.js';
+import { holdsResult } from './key-probes.js';
+import type { OracleRequest } from './oracle.js';
+import { redisSinkOf } from './redis-contents.js';
 
 const VARIATIONS = [1, 2];
 
@@ -14,6 +17,7 @@ export interface Lesson {
   /** Has each run judged by its effects. */
   readonly runner: Runner;
   readonly runs: number;
+  readonly baseline?: Baseline;
   /** Absent where the scenario fails by itself, which the search is then given to tell. */
   readonly report: EffectsReport | undefined;
   readonly warnings: readonly string[];
@@ -21,10 +25,8 @@ export interface Lesson {
 
 /** Makes a few undisturbed runs, to learn which effects every run should have. */
 export async function learnEffects(runner: Runner, expectation: Expectation): Promise<Lesson> {
-  const observe = (variation?: number) => {
-    const oracle = { ...expectation, ...(variation && { variation }) };
-    return runner.run({ schedule: [], exemptions: [], oracle });
-  };
+  const observe = (change?: Pick<OracleRequest, 'variation' | 'planted'>) =>
+    runner.run({ schedule: [], exemptions: [], oracle: { ...expectation, ...change } });
   const first = await observe();
   const plain = first.observation;
   // Were it run again, it might pass, with nothing to be compared with.
@@ -33,25 +35,61 @@ export async function learnEffects(runner: Runner, expectation: Expectation): Pr
   const observations = [plain];
   const warnings: string[] = [];
   for (const variation of VARIATIONS) {
-    const varied = (await observe(variation)).observation;
+    const varied = (await observe({ variation })).observation;
     if (varied) observations.push(varied);
     else warnings[0] = 'The scenario fails with another seed, date or ids, so fields that follow those may be blamed.';
   }
-  const baseline = learnBaseline(observations, expectation.ignored);
+  const unprobed = learnBaseline(observations, expectation.ignored);
+  const isWanted = (sink: string) => !isIgnored(expectation.ignored, sink);
+  const mayLack = ({ sink, optionalKeys }: SinkBaseline, key: string) =>
+    optionalKeys.size > 0 && labelOf(sink) === labelOf(redisSinkOf(key));
+  const doubtful = plain.doubtfulKeys.filter(({ key }) => unprobed.some((one) => mayLack(one, key)));
+  const results: string[] = [];
+  for (const planted of doubtful) {
+    const probe = (await observe({ planted })).observation;
+    if (probe && holdsResult(planted.key, probe, plain, unprobed, expectation)) results.push(planted.key);
+  }
+  const baseline =
+    results.length === 0
+      ? unprobed
+      : learnBaseline(
+          observations.map((run) => withResultKeys(run, results)),
+          expectation.ignored,
+        );
   const steady = baseline.filter(({ expected }) => expected.size > 0);
   if (steady.every(({ isStartUpOnly }) => isStartUpOnly)) {
     throw new KafkaDoubleError(
       'No effect is left to compare: each is ignored, expires soon, or differs between undisturbed runs. Reset whatever outlives a cluster.',
     );
   }
-  const isWanted = (sink: string) => !isIgnored(expectation.ignored, sink);
   warnings.push(...baseline.flatMap(blindSpotsOf), ...shortLivedWarnings(observations, isWanted));
   return {
     runner: judging(runner, expectation, baseline),
-    runs: 1 + VARIATIONS.length,
-    report: reportOf(steady),
+    baseline,
+    runs: 1 + VARIATIONS.length + doubtful.length,
+    report: { ...reportOf(steady), reads: [...plain.reads] },
     warnings,
   };
+}
+
+/**
+ * For a replay on real Kafka, where each run takes a launch and can end only by real time. With `isChecked`, one
+ * undisturbed run there must have the double's effects too. If it has not, they are learnt there.
+ */
+export async function learnOnDouble(
+  real: Runner,
+  expectation: Expectation,
+  { isChecked }: { isChecked: boolean },
+): Promise<Lesson> {
+  const lesson = await learnEffects(
+    { window: 1, run: (request) => real.run({ ...request, isOnDouble: true }) },
+    expectation,
+  );
+  if (!lesson.baseline) return isChecked ? learnEffects(real, expectation) : lesson;
+  const runner = judging(real, expectation, lesson.baseline);
+  if (!isChecked) return { ...lesson, runner };
+  const { failure } = await runner.run({ schedule: [], exemptions: [] });
+  return failure ? learnEffects(real, expectation) : { ...lesson, runner, runs: lesson.runs + 1 };
 }
 
 function judging(runner: Runner, expectation: Expectation, baseline: Baseline): Runner {
@@ -82,7 +120,7 @@ function checkIsComparable({ unreadable, hasWritten, output }: Observation, { ig
   }
 }
 
-function reportOf(baseline: Baseline): EffectsReport {
+function reportOf(baseline: Baseline): Omit<EffectsReport, 'reads'> {
   const total = ({ expected }: Baseline[number]) => [...expected.values()].reduce((sum, { count }) => sum + count, 0);
   return {
     compared: baseline.map((one) => `${labelOf(one.sink)} (${counted(total(one), 'effect')})`),

@@ -6,8 +6,11 @@ import { KafkaOperation } from '../../intercept/kafka/operation.js';
 import { type Operation, processOf } from '../../intercept/operation.js';
 import { accumulates, readsKeys } from '../../intercept/redis/commands.js';
 import type { Response } from '../../kafka/protocol/apis.js';
-import { type Effect, type Expiry, labelOf, type Observation, type Sink } from './effect.js';
+import { type Effect, type Expiry, labelOf, type Observation, type Sink, withoutGenerated } from './effect.js';
+import { doubtfulKeysOf } from './expiring-keys.js';
 import { HttpWrites } from './http-effect.js';
+import { keysOf, MOST_PROBES } from './key-probes.js';
+import { saveKeys } from './redis-contents.js';
 import { storedEffects } from './server-effects.js';
 import type { StartUpWrites } from './start-up.js';
 import { partsWithRecords, TopicWrites } from './topic-effects.js';
@@ -22,6 +25,7 @@ export class Observer {
   /** By label: whether it was written after the first record was read. */
   private readonly sinks = new Map<string, boolean>();
   private readonly keyUses = new Map<string, Expiry['use']>();
+  private readonly calls = new Map<string, { count: number; keys: string[] }>();
   private hasRead = false;
   private hasWritten = false;
 
@@ -40,17 +44,21 @@ export class Observer {
     const stored = (await this.startUp?.mark(rows)) ?? { effects: rows, sinks: [] };
     const withUse = ({ expiry, ...effect }: Effect): Effect =>
       expiry ? { ...effect, expiry: { ...expiry, use: this.keyUses.get(expiry.key) } } : effect;
+    const kept = stored.effects.map(withUse);
+    const doubtful = doubtfulKeysOf(this.startUp ? kept : []);
+    // In the order of their first use.
+    const probed = [...this.keyUses.keys()].filter((key) => doubtful.has(key)).slice(0, MOST_PROBES);
     const sent = [...this.http.effects, ...records];
     const early = [...this.sinks].flatMap(([label, isLater]) => (isLater ? [] : label));
     return {
       // An app that reads no record does all its work before the first.
-      effects: [
-        ...(this.hasRead ? sent : sent.map((effect) => ({ ...effect, isStartUp: false }))),
-        ...stored.effects.map(withUse),
-      ],
+      effects: [...(this.hasRead ? sent : sent.map((effect) => ({ ...effect, isStartUp: false }))), ...kept],
       startUpSinks: this.hasRead ? [...early, ...stored.sinks] : [],
       hasWritten: this.hasWritten,
       unreadable: this.unreadable,
+      reads: [...this.http.reads],
+      calls: this.calls,
+      doubtfulKeys: await saveKeys(this.control, probed),
     };
   }
 
@@ -59,14 +67,23 @@ export class Observer {
     if (isEffect) this.lastWriteAt = this.control.runtime.now();
     if (operation instanceof CallOperation) {
       if (operation.call.protocol === 'redis') this.noteUses(operation.call.seen() as SeenRedisCall[]);
-      if (operation.writes && !(answer as Result | undefined)?.isError) this.called(operation);
+      if (!operation.isRoutine) this.count(operation);
+      const result = answer as Result | undefined;
+      if (operation.writes && !result?.isError) this.called(operation, result);
     } else if (operation instanceof KafkaOperation) this.answered(operation, answer as Response | undefined);
+  }
+
+  private count(operation: CallOperation): void {
+    const label = withoutGenerated(operation.label);
+    const { count = 0, keys = keysOf(operation) } = this.calls.get(label) ?? {};
+    this.calls.set(label, { count: count + 1, keys });
   }
 
   private noteUses(commands: readonly SeenRedisCall[]): void {
     for (const command of commands) {
       for (const key of command.keys) {
-        if (accumulates(command)) this.keyUses.set(key, 'accumulated');
+        if (command.command === 'INCR' && this.keyUses.get(key) !== 'accumulated') this.keyUses.set(key, 'counted');
+        else if (accumulates(command)) this.keyUses.set(key, 'accumulated');
         else if (readsKeys(command) && !this.keyUses.has(key)) this.keyUses.set(key, 'read');
       }
     }
@@ -80,9 +97,9 @@ export class Observer {
     this.hasWritten = false;
   }
 
-  private called({ call, endpoint, description }: CallOperation): void {
+  private called({ call, endpoint, description }: CallOperation, result: Result | undefined): void {
     if (call.body) {
-      const sink = this.http.add(call.seen()[0] as SeenHttpCall, call.body, !this.hasRead);
+      const sink = this.http.add(call.seen()[0] as SeenHttpCall, call.body, !this.hasRead, result?.outcome);
       if (sink) this.wrote(sink);
     } else if (this.control.isProvided(endpoint)) this.hasWritten = true;
     else if (!this.unreadable.has(call.protocol)) this.unreadable.set(call.protocol, `${description} to ${endpoint}`);

@@ -2,7 +2,8 @@ import type { Kafka } from '../../api/kafka.js';
 import type { FaultControl } from '../../api/views.js';
 import type { Baseline } from './baseline.js';
 import { differencesOf, EffectsError, type Expectation, mismatchOf, STORES } from './differences.js';
-import type { Observation } from './effect.js';
+import type { Observation, SavedKey } from './effect.js';
+import { plantKey } from './key-probes.js';
 import { Observer } from './observer.js';
 import { PendingRequests } from './pending-requests.js';
 import { StartUpWrites } from './start-up.js';
@@ -24,6 +25,8 @@ export interface OracleRequest extends Expectation {
   readonly baseline?: Baseline;
   /** From 1, for a run that is to differ from the others in all that should not matter. */
   readonly variation?: number;
+  /** For a run that is to begin with this key in place. */
+  readonly planted?: SavedKey;
 }
 
 /** Judges one run by its effects. */
@@ -40,12 +43,13 @@ export class Oracle {
     /** Whether waiting would take real time. */
     private readonly isSlow: () => boolean,
   ) {
-    const isFirst = !request.baseline && !request.variation;
+    const isFirst = !request.baseline && !request.variation && !request.planted;
     this.observer = new Observer(kafka, control, isFirst ? new StartUpWrites(control, isSlow) : undefined);
     this.startedAt = control.runtime.now();
     this.pending = control.runtime.isTimeSimulated ? undefined : new PendingRequests(control.runtime);
     control.runtime.history.onRecord(({ type }) => type === 'call' && this.calls++);
     if (request.variation) vary(control, request.variation);
+    if (request.planted) plantKey(control, request.planted);
   }
 
   /** Gives what it saw while there is no baseline, and otherwise throws if that differs. */

@@ -1,6 +1,6 @@
-import { unlessTimeout } from '../../api/handles/errors.js';
 import type { Runtime } from '../../api/runtime.js';
 import type { Link } from '../../history/traffic.js';
+import { watchUnanswered } from '../../history/unanswered.js';
 import type { Request } from '../../kafka/protocol/apis.js';
 
 /** A client waits for these on its way to a write. Fetches and heartbeats are always in flight. */
@@ -12,30 +12,20 @@ const MOST_ROUNDS = 5;
 
 /** What a real broker still owes to producers. It takes its time, and no hold stands for that. */
 export class PendingRequests {
-  private readonly unanswered = new Map<Link, Request>();
+  private readonly unanswered: ReadonlyMap<Link, Request>;
 
   constructor(private readonly runtime: Pick<Runtime, 'history' | 'waits'>) {
-    const { unanswered } = this;
-    runtime.history.watch({
-      requested: (link, request) => link.isOpen && BEFORE_A_WRITE.test(request.api) && unanswered.set(link, request),
-      applied: (link, request, response) => response === undefined && this.answered(link, request),
-      responded: (link, request) => this.answered(link, request),
-      closed: (link) => unanswered.delete(link),
-    });
+    this.unanswered = watchUnanswered(runtime.history);
   }
 
   async awaitAnswers(): Promise<void> {
     const { waits } = this.runtime;
     for (let round = 0; round < MOST_ROUNDS; round++) {
       await waits.runOn({ quiet: RETRY_MS });
-      const pending = [...this.unanswered];
+      const pending = [...this.unanswered].filter(([, { api }]) => BEFORE_A_WRITE.test(api));
       if (pending.length === 0) return;
       const check = () => pending.every(([link, request]) => this.unanswered.get(link) !== request);
-      await waits.until({ description: "the brokers' answers", check, isSelfContained: true }).catch(unlessTimeout);
+      await waits.until({ description: "the brokers' answers", check, isSelfContained: true });
     }
-  }
-
-  private answered(link: Link, { correlationId }: Request): void {
-    if (this.unanswered.get(link)?.correlationId === correlationId) this.unanswered.delete(link);
   }
 }

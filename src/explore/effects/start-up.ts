@@ -4,7 +4,8 @@ import { CallOperation } from '../../intercept/calls/operation.js';
 import { KafkaOperation } from '../../intercept/kafka/operation.js';
 import { type Interception, processOf } from '../../intercept/operation.js';
 import { type Effect, labelOf, type Sink } from './effect.js';
-import { redisSinkOf, storedEffects } from './server-effects.js';
+import { redisSinkOf } from './redis-contents.js';
+import { storedEffects } from './server-effects.js';
 import { identityOf, tally } from './tally.js';
 import { partsWithRecords } from './topic-effects.js';
 

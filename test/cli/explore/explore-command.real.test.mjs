@@ -36,7 +36,7 @@ test('it finds a lost payment, writes each form, and replays it', async () => {
   expect(result).toMatchObject({
     ...{ version: 1, status: 'failed', error: null, runs: number, seconds: number, exhaustive: false },
     caveats: expect.arrayContaining([text]),
-    effects: { compared: ['POST pay.example.com/charges (1 effect)', 'Redis paid (1 effect)'], varying: [] },
+    effects: { compared: ['POST pay.example.com/charges (1 effect)', 'Redis paid (1 effect)'], varying: [], reads: [] },
     findings: [{ id: text, summary: text, appError: null, remedy: text, isAccepted: false }],
   });
   const [failure] = result.findings[0].failures;
@@ -129,20 +129,27 @@ test('a total that expires is compared, and so is whether it does', async () => 
   expect(stdout).toContain('--ignore totals.value.score');
 });
 
-test('a cache that a crash leaves unfilled is no finding, and a counter that it leaves out is one', async () => {
-  const work = `
-    if (!(await redis.set('paid:a', 1, 'NX')) || (await redis.get('price:a'))) return;
-    await redis.set('price:a', 5, 'EX', 3600);`;
-  const counting = work.replace(
-    "set('price:a', 5, 'EX', 3600)",
-    "multi().incr('price:a').expire('price:a', 3600).exec()",
-  );
-  const [cache, counter] = await Promise.all([work, counting].map((one) => exploreWithRedis(one, ['--only', 'price'])));
-  expect(cache).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining('Keys in Redis price expire and serve as a cache'),
-  });
-  expect(counter).toMatchObject({ code: 1, stdout: expect.stringContaining('in Redis price is lost') });
+test.concurrent.for([
+  [
+    'a cache',
+    "if (!(await redis.get('price:a'))) await redis.set('price:a', (await redis.get('list:a')) ?? 5, 'EX', 3600)",
+    0,
+  ],
+  ['a counter', "await redis.multi().incr('price:a').expire('price:a', 3600).exec()", 1],
+  [
+    'a total that is kept with GET and SET',
+    "await redis.set('price:a', Number(await redis.get('price:a')) + 5, 'EX', 3600)",
+    1,
+  ],
+  [
+    'the latest of some values',
+    "if (Number(await redis.get('price:a')) < 5) await redis.set('price:a', 5, 'EX', 3600)",
+    1,
+  ],
+])('a crash that leaves out %s, which expires', async ([, work, code]) => {
+  const result = await exploreWithRedis(`if (await redis.set('paid:a', 1, 'NX')) ${work}`, ['--only', 'price']);
+  const words = code === 0 ? 'Keys in Redis price expire and serve as a cache' : 'in Redis price is lost';
+  expect(result).toMatchObject({ code, stdout: expect.stringContaining(words) });
 });
 
 test('--redis-data fills Redis for each run, and a bad line is named', async () => {

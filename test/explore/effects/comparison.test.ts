@@ -231,7 +231,7 @@ describe('HTTP', () => {
   });
   const made = (...calls) => {
     const writes = new HttpWrites();
-    for (const one of calls.map(call)) writes.add(one, () => Buffer.from(one.body), false);
+    for (const one of calls.map(call)) writes.add(one, () => Buffer.from(one.body), false, one.status);
     return observed(writes.effects);
   };
   const keyed = (key) => ({ headers: { 'idempotency-key': key } });
@@ -247,6 +247,7 @@ describe('HTTP', () => {
     ['a GraphQL mutation', { body: '{"query":"mutation { a }"}' }, { body: '{"query":"mutation { a }"}' }, 1],
     ['one that only says that it is idempotent', ...Array(2).fill({ body: '{"idempotent":true}' }), 1],
     ['a search', { path: '/orders/_search' }, { path: '/orders/_search' }, 0],
+    ['a document that is accepted for searching', ...Array(2).fill({ path: '/search', status: '202' }), 1],
     ['a saved search', { path: '/searches' }, { path: '/searches' }, 1],
     ...Object.entries({ GetOrder: 0, Check: 0, Checkout: 1, CheckOut: 1, Listen: 1, GetOrCreate: 1 }).map(
       ([name, count]) => [
@@ -266,6 +267,12 @@ describe('HTTP', () => {
     ]),
   ])('a repeat of %s', ([, first, second, count]) => {
     expect(compare([made(first)], made(first, second))).toEqual(Array(count).fill(expect.stringContaining('2 times')));
+  });
+
+  test('what is taken for a read is named', () => {
+    const writes = new HttpWrites();
+    for (const path of ['/search', '/charges']) writes.add(call({ path }), () => Buffer.alloc(0), false, '200');
+    expect([...writes.reads]).toEqual(['POST pay/search']);
   });
 
   test('the last PUT must be the same, unless it has a version', () => {

@@ -49,10 +49,12 @@ test('the loss of what may be the cache of another service says how to allow it'
 });
 
 test.for([
-  ['shop:lock:a:fence', []],
-  ['shop:block:a', ['different']],
-])('a counter named %s that has grown further gives %j', ([key, kinds]) => {
-  expect(kindsOf([[total, entry(key, 1)]], [total, entry(key, 2)])).toEqual(kinds);
+  ['shop:lock:a:fence', 'counted', []],
+  ['shop:block:a', 'counted', ['different']],
+  ['shop:lock:a', 'accumulated', ['different']],
+  ['shop:lock:a', undefined, ['different']],
+])('a number named %s, and %s, that has grown further gives %j', ([key, use, kinds]) => {
+  expect(kindsOf([[total, entry(key, 1, { use })]], [total, entry(key, 2, { use })])).toEqual(kinds);
 });
 
 test('what the app reads may not be missing if it leaves nothing else', () => {
@@ -68,7 +70,7 @@ test('a key that expires soon in one undisturbed run is left out, and its neighb
   expect(kindsOf(runs, [total])).toEqual([]);
   expect(kindsOf(runs, [entry('shop:other', 5)])).toEqual(['lost']);
   expect(shortLivedWarnings(runs.map(observed), () => true)).toEqual([
-    'Keys in Redis shop that expire within 20 minutes, or belong to a lock, are not compared.',
+    "Keys in Redis shop that expire within 20 minutes, or count a lock's holders, are not compared.",
   ]);
 });
 

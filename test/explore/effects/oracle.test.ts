@@ -40,6 +40,7 @@ test('ids, dates and random numbers are learnt to vary', async () => {
   expect(effects).toEqual({
     compared: ['topic invoices (1 effect)'],
     varying: ['invoices.value.id', 'invoices.value.day', 'invoices.value.luck'],
+    reads: [],
   });
 });
 
