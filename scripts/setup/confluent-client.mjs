@@ -8,6 +8,8 @@ import { npm } from './npm.mjs';
 
 const BINDING = join('Release', 'confluent-kafka-javascript.node');
 const DOWNLOAD_TIMEOUT_MS = 120_000;
+/** Debug symbols and full optimisation are much of the compiler's time, and tests need neither. */
+const QUICK_BUILD = '-O1 -g0';
 
 /** Gives the installed client its native part: from the cache, else Confluent's prebuilt one, else compiled here. */
 export function installConfluentClient(specsDirectory) {
@@ -50,7 +52,7 @@ function compile(client) {
   requireBuildTools();
   console.error("No prebuilt binary could be had. Compiling Confluent's client, which takes a few minutes, once");
   // Static linking, the default, downloads the sources of OpenSSL, curl and zstd. Its outer make fails in parallel.
-  const env = { ...process.env, CKJS_LINKING: 'dynamic', JOBS: '1' };
+  const env = { CFLAGS: QUICK_BUILD, CXXFLAGS: QUICK_BUILD, ...process.env, CKJS_LINKING: 'dynamic', JOBS: '1' };
   const options = { cwd: client, env, encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY };
   const { status, stderr, error } = npm(['run', 'install', '--', '--build-from-source'], options);
   if (status === 0) return;

@@ -6,6 +6,7 @@ import type { Step } from '../points/step.js';
 import type { Run, RunFailure } from '../run.js';
 import type { Failure, Finding } from '../types.js';
 import { diagnose } from './diagnose.js';
+import { firstNewError } from './logged-errors.js';
 import { manualLink } from './manual-link.js';
 import { REMEDIES } from './patterns.js';
 import { twinOf } from './twins.js';
@@ -41,7 +42,9 @@ export class Findings {
       const faults = evidence.struck.map(({ fault, point }) => describeFault(fault, point, nameOf));
       finding.summary = `${symptom} ${faults.length > 0 ? `if ${faults.join(', and then ')}` : 'with no fault at all'}.`;
       // The write that is lost there was acknowledged, so the app had nothing to say of it.
-      finding.appError = pattern === 'unreplicated' ? undefined : evidence.appError && printable(evidence.appError);
+      const errors = pattern === 'unreplicated' ? [] : evidence.appErrors;
+      const appError = firstNewError(errors, undisturbed?.evidence.appErrors ?? []);
+      finding.appError = appError && printable(appError);
       finding.remedy = pattern && [...(isInLibrary ? [IN_LIBRARY] : []), REMEDIES[pattern]].join(' ');
       if (pattern) finding.link = manualLink(pattern);
       if (runFailure.mismatch?.allowedBy) finding.allowedBy = runFailure.mismatch.allowedBy;

@@ -1,16 +1,11 @@
 import type { FaultControl } from '../../api/views.js';
 import type { Operation } from '../../intercept/operation.js';
-import { isAppFrame } from '../../sim/node/call-sites.js';
 import { fetchedIn } from '../points/kafka-facts.js';
 import type { PointFinder } from '../points/point-finder.js';
 import { isCommit, isEffect, type SeenPoint, type Step } from '../points/step.js';
 import type { PlannedFault } from '../schedule.js';
+import { loggedErrors } from './logged-errors.js';
 
-const LOOKS_LIKE_ERROR = /error|exception|fail|fatal|giv(e|ing) up|gave up|cannot|could not|unable|timed out/i;
-/** As kafkajs and librdkafka print them, the latter also as an object of several lines. */
-const CLIENTS_OWN_LOG =
-  /\[(Connection|BrokerPool)\]|\|FAIL\||^\s+fac: |\[thrd:[^\]]*\/|all broker connections are down/;
-const LONGEST_ERROR = 300;
 const RECENT_MS = 60_000;
 
 /** A fault that was injected. */
@@ -35,8 +30,8 @@ export interface Evidence {
   readonly wasCommitted: boolean;
   /** Whether a process was still making calls at the end. */
   readonly keepsCalling: boolean;
-  /** What a process threw since the first fault, or else the first line that it printed which reads as an error. */
-  readonly appError: string | undefined;
+  /** What a process threw since the first fault, or else the lines that it printed which read as errors. */
+  readonly appErrors: readonly string[];
 }
 
 /** Gathers the evidence of a run. */
@@ -130,7 +125,7 @@ export class Trace {
       refused: [...this.refused],
       ...since,
       keepsCalling,
-      appError: (this.thrown ?? this.loggedError())?.slice(0, LONGEST_ERROR),
+      appErrors: this.thrown ? [this.thrown] : [...this.processes].flatMap((name) => this.errorsLoggedBy(name)),
     };
   }
 
@@ -140,36 +135,8 @@ export class Trace {
     this.hasSeenUnknownPorts ||= start !== undefined && start.httpServers === undefined;
   }
 
-  private loggedError(): string | undefined {
-    const { latestStart } = this.control;
-    for (const name of this.processes) {
-      const { start = latestStart(name), text = '' } = this.earlierOutput.get(name) ?? {};
-      const earlier = new Set(text.split('\n'));
-      const lines = (start?.output ?? '').split('\n').filter((one) => !earlier.has(one) && LOOKS_LIKE_ERROR.test(one));
-      // A client logs each refusal of Kafka's that it then retries.
-      const line = lines.find((one) => !CLIENTS_OWN_LOG.test(one));
-      if (line) return `${name} logged: ${readable(line)}`;
-    }
-    return undefined;
+  private errorsLoggedBy(name: string): string[] {
+    const { start = this.control.latestStart(name), text = '' } = this.earlierOutput.get(name) ?? {};
+    return loggedErrors(start?.output ?? '', text).map((error) => `${name} logged: ${error}`);
   }
-}
-
-/** Of a line of JSON, the fields that say what went wrong. */
-function readable(line: string): string {
-  try {
-    const { message, msg, error, err, stack } = JSON.parse(line);
-    if (typeof stack === 'string') return withPlace(stack);
-    const cause = error?.message ?? err?.message ?? error ?? err;
-    return [message ?? msg, cause].filter((part) => typeof part === 'string').join(': ') || line;
-  } catch {
-    return line.trim();
-  }
-}
-
-/** A stack's first line, and the first of its frames that is the app's. */
-function withPlace(stack: string): string {
-  const [headline = '', ...frames] = stack.split('\n');
-  const own = frames.find((frame) => /:\d+:\d+\)?$/.test(frame) && isAppFrame(frame));
-  const place = own && /[^\\/ (]+:\d+(?=:\d+\)?$)/.exec(own)?.[0];
-  return place ? `${headline} (${place})` : headline;
 }

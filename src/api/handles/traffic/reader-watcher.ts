@@ -54,6 +54,8 @@ export class ReaderWatcher implements TrafficObserver {
   readonly inputs = new Set<string>();
   /** The processes that have fetched or produced, at any start. */
   private readonly workers = new Set<string | undefined>();
+  /** The processes whose latest start has had a record. Each timer that an app sets asks for this. */
+  private readonly receivers = new Set<string>();
 
   constructor(private readonly history: Pick<History, 'watch' | 'onRecord' | 'topicName'>) {
     history.watch(this);
@@ -93,7 +95,7 @@ export class ReaderWatcher implements TrafficObserver {
   }
 
   wasGivenRecords(process: string): boolean {
-    return this.positionsOf(process).some(({ firstDelivered }) => firstDelivered !== undefined);
+    return this.receivers.has(process);
   }
 
   hasCommittedAll(process: string): boolean {
@@ -186,6 +188,7 @@ export class ReaderWatcher implements TrafficObserver {
         if (!position) continue;
         position.deliveries++;
         position.firstDelivered ??= position.offset;
+        if (reader.incarnation && this.byClient.has(reader.incarnation)) this.receivers.add(reader.name);
         reader.idleHeartbeats = 0;
       }
     }
@@ -206,6 +209,7 @@ export class ReaderWatcher implements TrafficObserver {
   }
 
   private restarted(process: string): void {
+    this.receivers.delete(process);
     for (const { name, incarnation } of this.readers)
       if (incarnation && name === process) this.byClient.delete(incarnation);
   }
