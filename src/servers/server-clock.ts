@@ -9,6 +9,7 @@ import { join } from 'node:path';
  */
 const SOURCE = `
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -17,6 +18,7 @@ const SOURCE = `
 #include <time.h>
 
 static volatile int64_t *file; /* the time in microseconds, and how many requests have seen it */
+static pthread_t main_thread;
 static int has_request;
 static int64_t request_time, request_real_time;
 
@@ -24,10 +26,12 @@ __attribute__((constructor)) static void open_file(void) {
   const char *path = getenv("KAFKA_DOUBLE_CLOCK");
   void *mapped = mmap(0, 16, PROT_READ | PROT_WRITE, MAP_SHARED, path ? open(path, O_RDWR | O_CLOEXEC) : -1, 0);
   if (mapped != MAP_FAILED) file = mapped;
+  main_thread = pthread_self();
 }
 
 static int64_t cluster_time(int64_t real) {
-  if (!file || !file[0]) return real;
+  /* Other threads, such as jemalloc's, wait for real deadlines, and would spin on one in the past. */
+  if (!file || !file[0] || !pthread_equal(pthread_self(), main_thread)) return real;
   if (STANDS_STILL) return file[0];
   if (has_request) {
     int64_t earlier = __sync_fetch_and_add(&file[1], 1);

@@ -1,6 +1,7 @@
 import { Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { stripVTControlCharacters } from 'node:util';
+import { lastLines } from '../../base/last-lines.js';
 import { outsideProcesses } from './current-process.js';
 import { hostRealm } from './host-realm.js';
 
@@ -18,7 +19,7 @@ export class ProcessOutput {
   constructor(private readonly owner: { readonly name: string; readonly isAlive: boolean }) {}
 
   get text(): string {
-    return stripVTControlCharacters(this.kept.slice(-KEPT_CHARACTERS));
+    return stripVTControlCharacters(lastLines(this.kept, KEPT_CHARACTERS));
   }
 
   write(fd: OutputFd, chunk: string | NodeJS.ArrayBufferView): void {
@@ -26,7 +27,7 @@ export class ProcessOutput {
     this.decoders[fd] ??= new StringDecoder();
     const text = typeof chunk === 'string' ? chunk : this.decoders[fd].write(chunk);
     this.kept += text;
-    if (this.kept.length > 2 * KEPT_CHARACTERS) this.kept = this.kept.slice(-KEPT_CHARACTERS);
+    if (this.kept.length > 2 * KEPT_CHARACTERS) this.kept = lastLines(this.kept, KEPT_CHARACTERS);
     if (this.isEchoed && text !== '') this.echo(fd, text);
   }
 

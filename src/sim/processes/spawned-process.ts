@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { isLoopback } from '../../base/address.js';
 import { KafkaDoubleError } from '../../base/errors.js';
+import { lastLines } from '../../base/last-lines.js';
 import { ChildCaller } from '../children/child-caller.js';
 import type { ChildClock, ChildTimer } from '../children/child-clock.js';
 import { ChildNetwork } from '../children/child-network.js';
@@ -180,7 +181,7 @@ export class SpawnedProcess extends Incarnation<string> {
     });
     for (const stream of [child.stdout, child.stderr]) {
       stream.on('data', (text) => {
-        this.printed = (this.printed + text).slice(-KEPT_OUTPUT_CHARS);
+        this.printed = lastLines(this.printed + text, KEPT_OUTPUT_CHARS);
         // It may have been waiting for room in the pipe.
         this.clock?.stir();
       });
