@@ -66,14 +66,14 @@ describe('output', () => {
     expect(state.output).toBe('hé\n');
   });
 
-  test('keeps only the end, and nothing from after death', () => {
+  test('keeps only the last whole lines, and nothing from after death', () => {
     const { state, run } = fakeProcess();
     run(() => {
       for (let line = 0; line < 10_000; line++) console.log(`line ${line}`);
     });
     state.exit(0);
     run(() => console.log('late'));
-    expect([state.output.length, state.output.slice(-10)]).toEqual([16_384, 'line 9999\n']);
+    expect([state.output.slice(0, 10), state.output.slice(-10)]).toEqual(['line 8362\n', 'line 9999\n']);
   });
 
   test('of a logger that outlives a start goes to the start that writes', () => {
