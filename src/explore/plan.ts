@@ -3,6 +3,7 @@ import type { Shard } from './options.js';
 import { type Candidate, candidatesAt, type Menu } from './points/candidates.js';
 import type { Names } from './points/names.js';
 import { Signatures } from './points/signatures.js';
+import { isEffect, type SeenPoint } from './points/step.js';
 import type { Carried } from './points/tally.js';
 import type { Run } from './run.js';
 import type { PlannedFault, Schedule } from './schedule.js';
@@ -71,7 +72,9 @@ export class Planner {
       const isNew = (key: string) => !seen.has(key) && Boolean(seen.add(key));
       const fresh = new Set(parent.points.filter((point) => isNew(signatures.ofProgress(point))));
       const trials = kind ? this.trialsAfter(parent, [kind], signatures) : [];
-      return trials.filter(({ point }) => fresh.has(point) && point.step.type !== 'lookup');
+      const mayMatter = (point: SeenPoint) =>
+        point.step.type !== 'lookup' && (kind !== 'crash' || mayChangeServer(point));
+      return trials.filter(({ point }) => fresh.has(point) && mayMatter(point));
     });
   }
 
@@ -114,6 +117,15 @@ export class Planner {
         operation: signatures.ofOperation(candidate.point.step),
       }));
   }
+}
+
+/**
+ * A crash at a read leaves what a crash at the nearest write does. Without this, each slow step would be paired with
+ * each step of every poll that overtakes it.
+ */
+function mayChangeServer({ step, previous }: SeenPoint): boolean {
+  const endsEmptyPoll = step.label === 'COMMIT' && previous?.writes === false && previous.outcome === '0 rows';
+  return step.type === 'crash-point' || ((step.writes || isEffect(step)) && !endsEmptyPoll);
 }
 
 /** By its first fault alone, so that a run stays in the shard that has the run which it extends. */

@@ -168,6 +168,29 @@ describe('reorder', () => {
     ]);
   });
 
+  test('adds to a crash only at writes, however many reads overtake the slow one', async () => {
+    const port = await listening(createServer((_request, response) => response.end()));
+    const call = (method, path) => fetch(`http://127.0.0.1:${port}/${path}`, { method });
+    const crashesAfterReorder = [];
+    const scenario = async (kafka) => {
+      await kafka.topic('orders').append({ key: 'a', value: 1 });
+      const work = () =>
+        Promise.all([
+          call('PUT', 'a'),
+          sleep(100)
+            .then(() => call('GET', 'rate'))
+            .then(() => call('PUT', 'b')),
+        ]);
+      kafka.run(service(() => work));
+      await expect(kafka.group('billing')).toHaveNoLag();
+      const [reorder, crash] = kafka.timeline().match(/(?<=fault explore: ).*/g) ?? [];
+      if (reorder?.includes('PUT /a came late') && crash) crashesAfterReorder.push(crash);
+    };
+    await explore(scenario, { topics: TOPICS, faults: ['crash', 'reorder'], only: { operation: /PUT|GET/ } });
+    expect(crashesAfterReorder).toContainEqual(expect.stringContaining('before PUT /b'));
+    expect(crashesAfterReorder).not.toContainEqual(expect.stringContaining('before GET /rate'));
+  });
+
   test('adds to a crash: input comes in two fetches, with a commit between', async () => {
     const counting = ({ send }) => {
       const seen = new Set();

@@ -32,17 +32,23 @@ export class EffectsError extends KafkaDoubleError {
   override name = 'EffectsError';
 
   constructor(differences: readonly Difference[], seen: Observation, baseline: Baseline, past: string) {
-    const known = new Set(baseline.map(({ sink }) => labelOf(sink)));
-    const others = new Set(seen.effects.map(({ sink }) => labelOf(sink)).filter((label) => !known.has(label)));
+    const others = otherSinks(seen, baseline).map(labelOf);
     const fields = differingFields(differences);
     const lines = [
       ...differences.slice(0, SHOWN).map(({ description }) => `${description}.`),
       ...(differences.length > SHOWN ? [`And ${counted(differences.length - SHOWN, 'more difference')}.`] : []),
-      ...(others.size > 0 ? [`It also wrote to ${[...others].join(', ')}.`] : []),
+      ...(others.length > 0 ? [`It also wrote to ${others.join(', ')}.`] : []),
       ...(fields.length > 0 ? [`If that may differ, ignore ${fields.join(' and ')}.`] : []),
     ];
     super(`${mismatchOf(differences).claim}\n\n${lines.map(printable).join('\n')}\n\n${past}`);
   }
+}
+
+/** Those that the run wrote to, and that are not compared. */
+export function otherSinks({ effects }: Observation, baseline: Baseline): Sink[] {
+  const sinks = new Map(effects.map(({ sink }) => [labelOf(sink), sink]));
+  for (const { sink } of baseline) sinks.delete(labelOf(sink));
+  return [...sinks.values()];
 }
 
 /** Losses come first. A sink that no undisturbed run wrote to, such as a topic for retries, is not looked at. */

@@ -1,7 +1,7 @@
 import type { Kafka } from '../../api/kafka.js';
 import type { FaultControl } from '../../api/views.js';
-import type { Baseline } from './baseline.js';
-import { differencesOf, EffectsError, type Expectation, mismatchOf, STORES } from './differences.js';
+import { type Baseline, isIgnored } from './baseline.js';
+import { differencesOf, EffectsError, type Expectation, mismatchOf, otherSinks, STORES } from './differences.js';
 import type { Observation, SavedKey } from './effect.js';
 import { plantKey } from './key-probes.js';
 import { Observer } from './observer.js';
@@ -73,7 +73,10 @@ export class Oracle {
       differences = differencesOf(seen, baseline, request);
     }
     if (differences.length === 0) return undefined;
-    runtime.mismatch = mismatchOf(differences);
+    const others = otherSinks(seen, baseline).filter(
+      ({ kind, name }) => kind === 'topic' && !isIgnored(request.ignored, name),
+    );
+    runtime.mismatch = { ...mismatchOf(differences), otherTopics: others.map(({ name }) => name) };
     throw new EffectsError(differences, seen, baseline, runtime.describePast());
   }
 

@@ -1,11 +1,9 @@
 import type { Stall } from '../../api/handles/quiescence/liveness.js';
 import { listOf, printable } from '../../history/words.js';
-import { isCommit, type Step } from '../points/step.js';
 import type { Run, RunFailure } from '../run.js';
-import { SERVER_FAULTS } from '../types.js';
 import { compareEffects, endOfLostWork } from './changed-steps.js';
+import { patternOf } from './pattern-of.js';
 import type { Pattern } from './patterns.js';
-import type { Evidence } from './trace.js';
 
 const STALL_PATTERNS: Record<Stall['kind'], Pattern | undefined> = {
   unstarted: 'start-failed',
@@ -17,8 +15,6 @@ const STALL_PATTERNS: Record<Stall['kind'], Pattern | undefined> = {
 
 /** With these the rest of a record's work is left undone, and may be missed in any of the places that it writes to. */
 const LOSES_WORK: readonly Pattern[] = ['committed-early', 'marked-early', 'swallowed', 'shutdown'];
-
-const MAY_TAKE_WORK = /^(postgres|mysql)\.(UPDATE|DELETE|COMMIT)|^redis\.(\w*POP|\w?REM|XACK|DEL|EVAL)|^mongodb\./;
 
 export interface Diagnosis {
   /** What went wrong. The faults follow it, after "if". */
@@ -55,8 +51,12 @@ export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undef
   const known = mismatch?.symptom && mismatch.lost.length + mismatch.repeated.length === 0 ? undefined : mismatch;
   const isLoss = known ? known.lost.length > 0 : missing !== undefined;
   const isRepeat = !isLoss && (known !== undefined || extra !== undefined);
-  const wasLeftBehind = isLoss && isLeftBehind(evidence, mismatch?.sink);
-  const pattern = input ?? (wasLeftBehind ? 'committed-early' : patternOf(evidence, isLoss, isRepeat, extra));
+  const pattern = input ?? patternOf(evidence, { isLoss, isRepeat, extra, sink: mismatch?.sink });
+  const [setAsideIn] = mismatch?.otherTopics ?? [];
+  if (pattern === 'swallowed' && setAsideIn !== undefined) {
+    const symptom = `${mismatch?.symptom}, and a record goes to topic ${printable(setAsideIn)} instead,`;
+    return { symptom, pattern: 'dead-lettered', cause: ['dead-lettered'] };
+  }
   const losesWork = isLoss && pattern !== undefined && LOSES_WORK.includes(pattern);
   const end = losesWork ? endOfLostWork(evidence, undisturbed, pattern === 'swallowed') : undefined;
   const cause =
@@ -76,44 +76,6 @@ export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undef
   const subject = `${listOf(identities, 3)} ${identities.length === 1 ? 'is' : 'are'}`;
   const fate = isLoss ? `never delivered to ${mismatch.sink}` : `delivered to ${mismatch.sink} more than once`;
   return { symptom: `${subject} ${fate}`, pattern, cause };
-}
-
-/** The process died amid writes to the store that has the loss, for a record that never came again. So no mark hid it. */
-function isLeftBehind({ struck, wasRestarted, wasRedelivered, wasCommitted }: Evidence, sink = ''): boolean {
-  const { fault, point, lastWrite } = struck.at(-1) ?? {};
-  const protocol = sink.startsWith('table ') ? 'postgres.' : sink.startsWith('Redis ') ? 'redis.' : undefined;
-  if (!protocol || !lastWrite?.name.startsWith(protocol) || fault?.kind === 'stop') return false;
-  return wasRestarted && !wasRedelivered && (wasCommitted || point?.hasCommitted === true);
-}
-
-function patternOf(
-  evidence: Evidence,
-  isLoss: boolean,
-  isRepeat: boolean,
-  extra: Step | undefined,
-): Pattern | undefined {
-  const { struck, effects, wasRedelivered, wasRestarted, wasCommitted } = evidence;
-  const last = struck.at(-1);
-  if (!last) return undefined;
-  const { fault, point, lastWrite } = last;
-  if (fault.variant === 'lagging' && !isRepeat) return 'unreplicated';
-  if (isRepeat && (wasRedelivered || fault.kind !== 'reorder')) return 'repeated';
-  if (fault.kind === 'reorder') return 'race';
-  if (!isLoss) return wasRestarted && point.hasCommitted ? 'in-memory' : undefined;
-  if (fault.kind === 'stop' && wasCommitted) return 'shutdown';
-  // The retry of a write whose answer was lost finds its own mark.
-  if (fault.phase === 'after' && point.step.type === 'call' && extra?.name === point.step.name) return 'marked-early';
-  if (SERVER_FAULTS.includes(fault.kind) && !wasRestarted && !wasRedelivered)
-    return point.step.type === 'lookup' && !lastWrite && !point.group && !wasCommitted ? 'start-failed' : 'swallowed';
-  if (!lastWrite) return undefined;
-  if (isCommit(lastWrite)) return 'committed-early';
-  // Other writes may have followed the commit. An outbox loses work with no redelivery too, but takes it from its store.
-  const wasPassed = wasRestarted && !wasRedelivered && point.hasCommitted;
-  if (wasPassed && !MAY_TAKE_WORK.test(lastWrite.name)) return 'committed-early';
-  if (lastWrite.type === 'call' || (wasRedelivered && effects.some(({ type }) => type === 'call')))
-    return 'marked-early';
-  // Another thread's Produce may have landed since the commit.
-  return point.carried && point.hasCommitted ? 'committed-early' : undefined;
 }
 
 /** With the next one, where it only announces that. */

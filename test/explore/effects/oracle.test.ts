@@ -239,6 +239,15 @@ test.for([
   await expect(explore(scenario, { ...options, expect: 'at-least-once', ...more })).rejects.toThrow(message);
 });
 
+test('a good record that is set aside in an outage is not said to be swallowed', async () => {
+  const scenario = billing((send, order) => send('invoices', { order }).catch(() => send('dead', { order })));
+  const more = { topics: { ...options.topics, dead: {} }, faults: ['outage'], only: { operation: 'Produce' } };
+  const { report } = await explore(scenario, { ...more, expect: 'at-least-once' }).catch((error) => error);
+  expect(report.findings).toMatchObject([
+    { id: expect.stringMatching(/^dead-lettered/), summary: expect.stringContaining('goes to topic dead instead, if') },
+  ]);
+});
+
 test('ignore needs expect', async () => {
   await expect(explore(billing(stamped), { ignore: ['invoices'] })).rejects.toThrow('Invalid option "expect"');
 });
