@@ -5,7 +5,7 @@ export const REMEDIES = {
   'marked-early':
     'An earlier write marks the record as done, so its redelivery is skipped. Make both writes in one transaction, or make the later one idempotent and mark last.',
   swallowed:
-    'The error does not stop the commit. Throw it from the handler, or write the record to a dead-letter topic first. In a batch, resolve an offset only after its work.',
+    'The error does not stop the commit. Throw it from the handler, so that the record comes again. In a batch, resolve an offset only after its work.',
   'dead-lettered':
     'The app gives up on a good record after an error that passes. Retry until the server is back, and set aside only what can never succeed. If something replays that topic, accept this finding.',
   shutdown:
