@@ -1,5 +1,6 @@
 import 'kafka-double/vitest';
 import { ExplorationError, explore } from 'kafka-double';
+import { Kafka } from 'kafkajs';
 import { expect, test } from 'vitest';
 import { startPaymentProvider } from './support/payment-provider.mjs';
 
@@ -132,6 +133,25 @@ test.concurrent('effects are learnt on the double, and real Kafka gets an undist
   };
   await expect(explore(scenario, options)).rejects.toThrow(/in topic invoices is lost/);
   expect(targets).toEqual(['double', 'double', 'double', 'real', 'real']);
+});
+
+test.concurrent('a replay on real Kafka waits for a point that comes long after the commit', async () => {
+  const app = async ({ brokers }) => {
+    const client = new Kafka({ brokers, logLevel: 0 });
+    const [producer, consumer] = [client.producer(), client.consumer({ groupId: 'billing' })];
+    await producer.connect();
+    await consumer.subscribe({ topic: 'orders', fromBeginning: true });
+    const bill = (message) => producer.send({ topic: 'invoices', messages: [message] });
+    await consumer.run({ eachMessage: async ({ message }) => void setTimeout(bill, 9000, message) });
+  };
+  const scenario = async (kafka) => {
+    await kafka.topic('orders').append({ key: 'a', value: { total: 5 } });
+    kafka.run(app, { name: 'billing' });
+  };
+  const replay = 'kd2:72e482:0::crash,billing,before,Produce,1';
+  await expect(explore(scenario, { target: 'real', topics, expect: 'at-least-once', replay })).rejects.toThrow(
+    /in topic invoices is lost/,
+  );
 });
 
 async function replayOn(app, { lesson, scenario, replay }) {

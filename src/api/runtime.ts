@@ -31,6 +31,8 @@ export interface Mismatch {
   /** Identities, as they are shown. */
   readonly lost: readonly string[];
   readonly repeated: readonly string[];
+  /** Set where a key in Redis is as it should be, but for its lifetime. */
+  readonly lacksExpiry?: boolean | undefined;
   /** The topics that it wrote to and no undisturbed run did, such as one for dead letters. */
   readonly otherTopics?: readonly string[];
   /** The options of `explore` that would let it pass. */

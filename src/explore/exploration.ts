@@ -123,7 +123,8 @@ function findingsOf(
 
 async function replayRun(exploration: Exploration, { schedule, exemptions, idSeed }: Replay): Promise<Result> {
   const hasInputPoints = schedule.some(({ kind }) => INPUT_FAULTS.some((one) => one === kind));
-  const attempt = () => exploration.runner.run({ schedule, exemptions, idSeed, hasInputPoints, hasCallSites: true });
+  const request = { schedule, exemptions, idSeed, hasInputPoints, hasCallSites: true, isReplay: true };
+  const attempt = () => exploration.runner.run(request);
   const isRealTime = exploration.now === undefined;
   const leavesChance = schedule.some(
     ({ content, kind, variant }) => content || (isRealTime && (kind === 'reorder' || variant === 'lagging')),

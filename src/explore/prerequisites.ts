@@ -1,7 +1,7 @@
 import type { Runtime } from '../api/runtime.js';
 import { nameOf } from '../history/parts.js';
 import type { Link, TrafficObserver } from '../history/traffic.js';
-import type { Request, Response } from '../kafka/protocol/apis.js';
+import type { Request, RequestBody, Response, ResponseBody } from '../kafka/protocol/apis.js';
 import { Errors } from '../kafka/protocol/error-codes.js';
 import type { Run, RunRequest } from './run.js';
 import type { Runner } from './search.js';
@@ -11,10 +11,14 @@ const LATEST = -1;
 const MISSING: readonly number[] = [Errors.UNKNOWN_TOPIC_OR_PARTITION, Errors.LEADER_NOT_AVAILABLE];
 /** An app that makes up new names at each start would never be done. */
 const MOST_ROUNDS = 20;
+/** A larger replication factor is rather a mistake. */
+const MOST_REPLICAS = 9;
 
 /** What a deployed app finds in its cluster, and a new cluster lacks. */
 export interface Prerequisites {
   readonly topics: readonly string[];
+  /** As many as the replication factor of a topic that it creates. */
+  readonly brokers?: number | undefined;
   /** Each group would start at the end of that topic, past its input. So it gets committed offsets at the start. */
   readonly offsets: readonly { readonly group: string; readonly topic: string }[];
 }
@@ -27,6 +31,7 @@ export class PrerequisiteWatcher implements TrafficObserver {
   private readonly askedForEnd = new Set<string>();
   private readonly joined = new Set<string>();
   private readonly uncommitted = new Map<string, Prerequisites['offsets'][number]>();
+  private brokers: number | undefined;
 
   constructor(private readonly runtime: Pick<Runtime, 'history' | 'readers'>) {
     runtime.history.watch(this);
@@ -35,6 +40,7 @@ export class PrerequisiteWatcher implements TrafficObserver {
   get lacking(): Prerequisites {
     const { inputs } = this.runtime.readers;
     return {
+      brokers: this.brokers,
       topics: [...this.missing].filter((topic) => !this.handled.has(topic)),
       offsets: [...this.uncommitted.values()].filter(
         ({ group, topic }) => inputs.has(topic) && this.askedForEnd.has(topic) && this.joined.has(group),
@@ -47,6 +53,7 @@ export class PrerequisiteWatcher implements TrafficObserver {
     const named = (topic: Parameters<typeof nameOf>[0]) => nameOf(topic, (id) => this.runtime.history.topicName(id));
     const { api, body } = request;
     if (api === 'Fetch' || api === 'CreateTopics') for (const topic of body.topics) this.handled.add(named(topic));
+    if (api === 'CreateTopics' && response?.api === 'CreateTopics') this.noteRefusals(body, response.body);
     if (api === 'Produce') for (const topic of body.topicData) this.handled.add(named(topic));
     if (api === 'JoinGroup' || api === 'ConsumerGroupHeartbeat') this.joined.add(body.groupId);
     for (const { name, partitions } of api === 'ListOffsets' ? body.topics : [])
@@ -61,6 +68,14 @@ export class PrerequisiteWatcher implements TrafficObserver {
       }
     }
   }
+
+  private noteRefusals(asked: RequestBody<'CreateTopics'>, answer: ResponseBody<'CreateTopics'>): void {
+    const refused = answer.topics.filter(({ errorCode }) => errorCode === Errors.INVALID_REPLICATION_FACTOR);
+    for (const { name, replicationFactor } of asked.topics) {
+      if (replicationFactor > 1 && replicationFactor <= MOST_REPLICAS && refused.some((one) => one.name === name))
+        this.brokers = Math.max(this.brokers ?? 0, replicationFactor);
+    }
+  }
 }
 
 /** Repeats its first run until that lacks nothing new, and gives every run what it has learnt. */
@@ -70,12 +85,19 @@ export function withPrerequisites(runner: Runner): Runner {
     let known: Prerequisites = { topics: [], offsets: [] };
     for (let round = 1; ; round++) {
       const run = await runner.run({ ...request, prerequisites: known, findsPrerequisites: true });
+      const brokers = run.lacking?.brokers ?? 0;
+      // An app that gets by without them keeps the cluster that it was given.
+      const givesUp = run.failure !== undefined || run.observation?.hasWritten === false;
+      if (givesUp && brokers > (known.brokers ?? 0) && round < MOST_ROUNDS) {
+        known = { ...known, brokers };
+        continue;
+      }
       const topics = run.lacking?.topics.filter((topic) => !known.topics.includes(topic)) ?? [];
       // Once its topics are there, every group has shown itself. One that lacks offsets again has a new name each time.
       const offsets = topics.length + known.offsets.length === 0 ? (run.lacking?.offsets ?? []) : [];
       prerequisites = known;
       if (topics.length + offsets.length === 0 || round === MOST_ROUNDS) return run;
-      known = { topics: [...known.topics, ...topics], offsets: [...known.offsets, ...offsets] };
+      known = { ...known, topics: [...known.topics, ...topics], offsets: [...known.offsets, ...offsets] };
     }
   };
   return {

@@ -12,7 +12,7 @@ import { EffectsError } from './effects/differences.js';
 import type { Observation } from './effects/effect.js';
 import { Oracle, type OracleRequest } from './effects/oracle.js';
 import { FaultInjector } from './faults/injector.js';
-import { awaitRecovery, type Recovery, stalledError, unstarted } from './faults/recovery.js';
+import { awaitPoints, awaitRecovery, type Recovery, stalledError, unstarted } from './faults/recovery.js';
 import { CrashLoopError } from './faults/supervisor.js';
 import type { Evidence } from './findings/trace.js';
 import type { SeenPoint } from './points/step.js';
@@ -39,6 +39,8 @@ export interface RunRequest {
   readonly isAhead?: boolean;
   /** Set where it is made on the double, whatever the target. */
   readonly isOnDouble?: boolean;
+  /** Set where its points are known to come, so that they are worth a wait in real time. */
+  readonly isReplay?: boolean;
   readonly hasCallSites?: boolean;
   readonly hasInputPoints?: boolean;
   readonly oracle?: OracleRequest;
@@ -102,7 +104,10 @@ export async function runOnce(
   const signal = context.ended;
   signal.throwIfAborted();
   const addsFollowers = schedule.some(({ variant }) => variant === 'lagging') && canAddFollowers(options);
-  const grown = addsFollowers ? { brokers: 3, config: { ...THREE_REPLICAS, ...options.config } } : {};
+  const wanted = canAddFollowers(options) ? request.prerequisites?.brokers : undefined;
+  const grown = addsFollowers
+    ? { brokers: Math.max(3, wanted ?? 0), config: { ...THREE_REPLICAS, ...options.config } }
+    : { ...(wanted && { brokers: wanted }) };
   const needed = request.prerequisites?.topics.map((name) => [name, {}]);
   const topics = needed && { topics: { ...options.topics, ...Object.fromEntries(needed) } };
   const own: KafkaOptions = request.isOnDouble
@@ -169,6 +174,7 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
       await kafka.group(group).setOffsets({ [topic]: 'earliest' });
     await scenario(kafka);
     if (oracle) await control.awaitQuiescence();
+    if (oracle && request.isReplay && isSlow()) await awaitPoints(control, () => injector.missed.length === 0);
     injector.stopInjecting();
     const wasDisturbed = injector.trace.struck.length > 0;
     const stalls = cluster.isRunning() ? await awaitRecovery(recovery, wasDisturbed) : [];

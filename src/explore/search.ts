@@ -160,7 +160,7 @@ export class Search {
     if (this.hasStopped) return [];
     if (trials.length <= budget) return trials;
     let needed = Math.max(0, budget);
-    this.coverage.warn(`Of ${trials.length} runs ${what}, ${needed} were sampled by seed. Raise maxRuns for more.`);
+    this.coverage.warn(`Of ${trials.length} runs ${what}, ${needed} were sampled by seed. Raise \`maxRuns\` for more.`);
     // Selection sampling, which keeps their order.
     return trials.filter((_, index) => this.plan.random.int(trials.length - index) < needed && needed-- > 0);
   }

@@ -13,6 +13,7 @@ import type { CommandLine } from '../command-line.js';
 import type { Terminal } from '../terminal.js';
 import { UsageError } from '../usage-error.js';
 import type { AppSetup } from './app-scenario.js';
+import { flagOf } from './flag-names.js';
 import { Outputs } from './outputs.js';
 import { readApp } from './read-app.js';
 
@@ -20,7 +21,6 @@ import { readApp } from './read-app.js';
 const PROXY_VARIABLE = /^(https?|all|grpc|npm_config(_https?)?)_proxy$/i;
 /** Where Node, OpenSSL and Go, Python's requests, and curl find the authorities that they trust. */
 const TRUST_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
-const FLAG_OF_OPTION: Readonly<Record<string, string>> = { maxRuns: 'max-runs', topics: 'topic' };
 
 /** Gives the exit code. */
 export async function exploreCommand(line: CommandLine, terminal: Terminal): Promise<number> {
@@ -77,5 +77,5 @@ async function exploreApp(app: AppSetup, execArgv: string[], options: ExploreOpt
 function inTermsOfFlags(error: unknown): unknown {
   if (!(error instanceof InvalidOptionError)) return error;
   const [name = '', ...path] = error.option.split('.');
-  return new UsageError([`--${FLAG_OF_OPTION[name] ?? name}`, ...path, error.problem].join(': '));
+  return new UsageError([flagOf(name), ...path, error.problem].join(': '));
 }

@@ -25,6 +25,7 @@ export interface Difference {
   readonly description: string;
   /** What `ignore` would need, where only fields differ, or a key that may be another service's cache is lost. */
   readonly fields?: readonly string[];
+  readonly lacksExpiry?: boolean;
 }
 
 /** A run has left other effects than the undisturbed ones did. */
@@ -38,7 +39,7 @@ export class EffectsError extends KafkaDoubleError {
       ...differences.slice(0, SHOWN).map(({ description }) => `${description}.`),
       ...(differences.length > SHOWN ? [`And ${counted(differences.length - SHOWN, 'more difference')}.`] : []),
       ...(others.length > 0 ? [`It also wrote to ${others.join(', ')}.`] : []),
-      ...(fields.length > 0 ? [`If that may differ, ignore ${fields.join(' and ')}.`] : []),
+      ...(fields.length > 0 ? [`If that does no harm, ignore ${fields.join(' and ')}.`] : []),
     ];
     super(`${mismatchOf(differences).claim}\n\n${lines.map(printable).join('\n')}\n\n${past}`);
   }
@@ -58,7 +59,7 @@ export function differencesOf(seen: Observation, baseline: Baseline, expectation
 }
 
 export function mismatchOf(differences: readonly Difference[]): Mismatch {
-  const { kind, sink, description } = differences[0] as Difference;
+  const { kind, sink, description, lacksExpiry } = differences[0] as Difference;
   const [label, symptom] = [labelOf(sink), printable(description)];
   const only = (wanted: Difference['kind']) => (kind === wanted ? [symptom] : []);
   const claim = `Expected the effects on ${printable(label)} that an undisturbed run has.`;
@@ -67,7 +68,7 @@ export function mismatchOf(differences: readonly Difference[]): Mismatch {
     ...(kind === 'repeated' && { expect: 'at-least-once' as const }),
     ...(ignore.length > 0 && { ignore }),
   };
-  return { claim, symptom, sink: label, lost: only('lost'), repeated: only('repeated'), allowedBy };
+  return { claim, symptom, sink: label, lost: only('lost'), repeated: only('repeated'), lacksExpiry, allowedBy };
 }
 
 /** Nothing where leaving them out would not be enough, as when something is lost too. */
@@ -108,8 +109,9 @@ function differencesIn(
       const [was, is] = [lacking(wanted, twin), lacking(twin, wanted)];
       const fields = [...new Set([...was, ...is].map(([path]) => `${sink.name}.${path}`))];
       const rest = { ...wanted, fields: wanted.fields.filter((field) => !was.includes(field)) };
-      const description = `The ${subject(rest)} has ${contrast(is, was)}`;
-      differences.push({ kind: 'different', sink, description, fields });
+      const lacksExpiry = sink.kind === 'Redis' && is.length === 0 && was.every(([path]) => path === EXPIRES);
+      const description = `The ${subject(rest)} ${lacksExpiry ? 'never expires' : `has ${contrast(is, was)}`}`;
+      differences.push({ kind: 'different', sink, description, fields, ...(lacksExpiry && { lacksExpiry }) });
     } else if (count < wanted.count) {
       const fate = count === 0 ? 'is lost' : `comes only ${count} of ${times}`;
       const mayBeCache = sink.kind === 'Redis' && wanted.fields.some(([path]) => path === EXPIRES);

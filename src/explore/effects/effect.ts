@@ -41,8 +41,11 @@ export interface Effect {
 export interface Expiry {
   readonly key: string;
   readonly leftMs: number;
-  /** What processes have done with the key, besides setting it. `counted` is for INCR, and no other way of adding to it. */
-  readonly use?: 'read' | 'counted' | 'accumulated' | undefined;
+  /**
+   * What processes have done with the key, besides setting it. `counted` is for INCR, and no other way of adding to it.
+   * `copied` is for a key that is only set, to what a row holds too.
+   */
+  readonly use?: 'copied' | 'read' | 'counted' | 'accumulated' | undefined;
 }
 
 /** A key in Redis, as a run has left it. */

@@ -1,6 +1,7 @@
 import { printable } from '../../history/words.js';
 import {
   type Effect,
+  EXPIRES,
   type Expiry,
   type Field,
   isInKey,
@@ -40,12 +41,44 @@ export function withResultKeys(run: Observation, keys: readonly string[]): Obser
   return { ...run, effects: run.effects.map(asResult) };
 }
 
-/**
- * A key that expires, and that the app only sets and reads, is taken for its own cache, lock or mark, whose absence
- * does no harm of itself.
- */
+/** The values in a key's entries that say something: no ids, times or parts of the key's own name. */
+function dataIn(entries: readonly Effect[]): Field[] {
+  return entries.flatMap(({ fields, expiry }) =>
+    fields.filter((field) => {
+      const value = plainValueOf(field);
+      const isInName = expiry?.key.split(':').includes(value);
+      return !isInKey(field) && field[0] !== EXPIRES && !value.includes('*') && !isInName;
+    }),
+  );
+}
+
+/** Stores differ in whether they give a number as text. */
+function plainValueOf([, json]: Field): string {
+  const text = withoutGenerated(json.replace(/^"(.*)"$/s, '$1'));
+  return /^-?\d+\.\d+$/.test(text) ? String(Number(text)) : text;
+}
+
+/** Whether a key's entries say more than that something is done, as a total with its last offset does. */
+export function holdsData(entries: readonly Effect[]): boolean {
+  const data = dataIn(entries);
+  return new Set(data.map(([path]) => path)).size > 1 && new Set(data.map(plainValueOf)).size > 1;
+}
+
+/** The keys that expire, and of which one row holds all the data, so that a reader can fill them in again. */
+export function copiesOfRows(effects: readonly Effect[]): Set<string> {
+  const rows = effects.flatMap(({ sink, fields }) => (sink.kind === 'table' ? new Set(fields.map(plainValueOf)) : []));
+  const byKey = new Map<string, Effect[]>();
+  for (const one of effects) if (one.expiry) byKey.set(one.expiry.key, [...(byKey.get(one.expiry.key) ?? []), one]);
+  const copies = [...byKey].filter(([, entries]) => {
+    const values = dataIn(entries).map(plainValueOf);
+    return holdsData(entries) && rows.some((row) => values.every((value) => row.has(value)));
+  });
+  return new Set(copies.map(([key]) => key));
+}
+
+/** A key that expires may be a cache, a lock or a mark, whose absence does no harm of itself. */
 export function mayBeAbsent({ expiry }: Effect): boolean {
-  return expiry !== undefined && (expiry.use === 'read' || NAMED_AS_CACHE.test(expiry.key));
+  return expiry !== undefined && (expiry.use === 'read' || expiry.use === 'copied' || NAMED_AS_CACHE.test(expiry.key));
 }
 
 /** A sentence for each sink that has keys which `withLastingKeys` leaves out. */

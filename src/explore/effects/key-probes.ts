@@ -6,6 +6,7 @@ import type { Operation } from '../../intercept/operation.js';
 import { type Baseline, comparedIn } from './baseline.js';
 import { differencesOf, type Expectation } from './differences.js';
 import type { Observation, SavedKey } from './effect.js';
+import { holdsData } from './expiring-keys.js';
 import { restoreKey } from './redis-contents.js';
 import { identityOf } from './tally.js';
 
@@ -34,8 +35,8 @@ export function keysOf(operation: Operation): string[] {
 }
 
 /**
- * Whether the key is a result of the app's, judged by `probe`, which began with it. A cache or a mark is left as it was,
- * and spares the app some other work.
+ * Whether the key is a result of the app's, judged by `probe`, which began with it. A cache or a mark is left as it was.
+ * A cache spares the app a call. A mark spares it an effect, and holds no data of its own.
  */
 export function holdsResult(
   key: string,
@@ -50,8 +51,8 @@ export function holdsResult(
   if (!own) return false;
   const entries = comparedIn(probe, own.sink, own, expectation.ignored).filter(({ expiry }) => expiry?.key === key);
   if (entries.map(identityOf).some((one) => !own.expected.has(one) && !own.unsteady.has(one))) return true;
-  const skipsCall = [...plain.calls].some(
+  if (differencesOf(probe, baseline, expectation).some(({ kind }) => kind === 'lost')) return holdsData(entries);
+  return ![...plain.calls].some(
     ([label, { count, keys }]) => !keys.includes(key) && (probe.calls.get(label)?.count ?? 0) < count,
   );
-  return !skipsCall && !differencesOf(probe, baseline, expectation).some(({ kind }) => kind === 'lost');
 }

@@ -12,6 +12,8 @@ import type { OracleRequest } from './oracle.js';
 import { redisSinkOf } from './redis-contents.js';
 
 const VARIATIONS = [1, 2];
+/** In the label of a call to Redis. */
+const PUBLISHES = /(^|, | and |^MULTI )S?PUBLISH /;
 
 export interface Lesson {
   /** Has each run judged by its effects. */
@@ -63,6 +65,8 @@ export async function learnEffects(runner: Runner, expectation: Expectation): Pr
     );
   }
   warnings.push(...baseline.flatMap(blindSpotsOf), ...shortLivedWarnings(observations, isWanted));
+  if ([...plain.calls.keys()].some((label) => PUBLISHES.test(label)))
+    warnings.push('What the app sends with PUBLISH is not compared, since Redis itself may drop such messages.');
   return {
     runner: judging(runner, expectation, baseline),
     baseline,

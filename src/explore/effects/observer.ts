@@ -7,7 +7,7 @@ import { type Operation, processOf } from '../../intercept/operation.js';
 import { accumulates, readsKeys } from '../../intercept/redis/commands.js';
 import type { Response } from '../../kafka/protocol/apis.js';
 import { type Effect, type Expiry, labelOf, type Observation, type Sink, withoutGenerated } from './effect.js';
-import { doubtfulKeysOf } from './expiring-keys.js';
+import { copiesOfRows, doubtfulKeysOf } from './expiring-keys.js';
 import { HttpWrites } from './http-effect.js';
 import { keysOf, MOST_PROBES } from './key-probes.js';
 import { saveKeys } from './redis-contents.js';
@@ -42,8 +42,11 @@ export class Observer {
   async observe(): Promise<Observation> {
     const [records, rows] = await Promise.all([this.topics.effects(), storedEffects(this.control)]);
     const stored = (await this.startUp?.mark(rows)) ?? { effects: rows, sinks: [] };
+    // What a key is for is learnt from the first run alone.
+    const copies = this.startUp ? copiesOfRows(rows) : new Set();
+    const useOf = (key: string) => this.keyUses.get(key) ?? (copies.has(key) ? 'copied' : undefined);
     const withUse = ({ expiry, ...effect }: Effect): Effect =>
-      expiry ? { ...effect, expiry: { ...expiry, use: this.keyUses.get(expiry.key) } } : effect;
+      expiry ? { ...effect, expiry: { ...expiry, use: useOf(expiry.key) } } : effect;
     const kept = stored.effects.map(withUse);
     const doubtful = doubtfulKeysOf(this.startUp ? kept : []);
     // In the order of their first use.

@@ -6,6 +6,18 @@ import type { PlannedFault } from '../schedule.js';
 
 type Namer = (step: Step) => string;
 
+const SERVERS: Readonly<Record<string, string>> = {
+  postgres: 'PostgreSQL',
+  redis: 'Redis',
+  mysql: 'MySQL',
+  mongodb: 'MongoDB',
+};
+
+function serverOf({ type, name }: Step): string {
+  if (type === 'call') return SERVERS[name.replace(/\..*/, '')] ?? 'the server';
+  return name === 'Produce' ? 'the topic' : 'the broker';
+}
+
 function where({ phase, step, previous }: SeenPoint, nameOf: Namer): string {
   const label = nameOf(step);
   if (phase === 'at') return `at ${label}`;
@@ -38,7 +50,7 @@ export function describeFault(fault: PlannedFault, point: SeenPoint, nameOf: Nam
       return `${request} ${phase === 'after' ? 'was applied, but answered' : 'was refused with'} ${error}`;
     case 'outage':
       if (point.name === GREETING) return `the broker was down for two minutes as ${who} first connected`;
-      return `the ${point.step.type === 'call' ? 'server' : point.name === 'Produce' ? 'topic' : 'broker'} went down for two minutes ${moment}`;
+      return `${serverOf(point.step)} went down for two minutes ${moment}`;
     case 'broker-crash':
       return `the broker crashed ${variant ? `after answering ${request}, before its followers had copied it` : moment}`;
     case 'broker-silence':

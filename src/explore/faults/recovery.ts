@@ -1,7 +1,7 @@
 import type { UnreadInputError } from '../../api/handles/quiescence/catch-up.js';
 import type { Liveness, Stall } from '../../api/handles/quiescence/liveness.js';
 import type { FaultControl } from '../../api/views.js';
-import { KafkaDoubleError } from '../../base/errors.js';
+import { KafkaDoubleError, WaitTimeoutError } from '../../base/errors.js';
 import { printable } from '../../history/words.js';
 
 /** How long an app must stay up to count as recovered. */
@@ -9,6 +9,7 @@ const CALM_MS = 60_000;
 /** Of real time: as long as a session lasts, and a moment for an undisturbed run, which has nothing to get over. */
 const AFTER_FAULTS = { realTimeout: 60_000, awaitsTimers: true };
 const UNDISTURBED = { realTimeout: 5000, timeout: 60_000 };
+const LATE_POINT = { realTimeout: 60_000, timeout: 60_000 };
 
 /** The scenario has passed, and has left a consumer that would never work again. */
 export class StalledError extends KafkaDoubleError {
@@ -21,6 +22,16 @@ export interface Recovery {
   calmSince(): number;
   /** False for a consumer that stops without any fault too. */
   counts(stall: Stall): boolean;
+}
+
+/** In real time an app may look idle while it works on its way to a point, as it does in a sleep. */
+export async function awaitPoints(control: FaultControl, haveCome: () => boolean): Promise<void> {
+  if (haveCome()) return;
+  const condition = { description: "the replay's point", check: haveCome, isSelfContained: true };
+  await control.runtime.waits.until(condition, LATE_POINT).catch((error) => {
+    if (!(error instanceof WaitTimeoutError)) throw error;
+  });
+  await control.awaitQuiescence();
 }
 
 /** Lets the faults end, and the app run on. Gives the consumers that are then not at work. */

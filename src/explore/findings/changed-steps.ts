@@ -1,3 +1,4 @@
+import { withoutIds } from '../../intercept/calls/secrets.js';
 import type { Step } from '../points/step.js';
 import type { Run } from '../run.js';
 import type { Evidence } from './trace.js';
@@ -5,7 +6,6 @@ import { twinOf } from './twins.js';
 
 /** A path or a key may hold a value that differs between runs. */
 const hasValues = ({ name }: Step) => /^(http|redis)\./.test(name);
-const kindOf = (step: Step) => (hasValues(step) ? step.name : step.label);
 const isWrite = ({ label }: Step) => label !== 'COMMIT';
 
 /** The first effect of the undisturbed run that another has less often, and the last that it has more often. */
@@ -40,6 +40,12 @@ export function endOfLostWork(
   // By number among its like, which holds while the app's lines move.
   const paths = [...new Set(expected.filter((step) => stemOf(step) === stem).map(({ path }) => path))];
   return `${stem} ${Math.max(0, paths.indexOf(end.path))}`;
+}
+
+/** A mark and a total may both be a SET, so a key's prefix counts too. */
+function kindOf(step: Step): string {
+  if (step.name.startsWith('redis.')) return withoutIds(stemOf(step).replaceAll(' ', '/'));
+  return hasValues(step) ? step.name : step.label;
 }
 
 /** Such as "SET paid" or "POST /orders", without the values that follow. */

@@ -5,12 +5,12 @@ import { compareEffects, endOfLostWork } from './changed-steps.js';
 import { patternOf } from './pattern-of.js';
 import type { Pattern } from './patterns.js';
 
-const STALL_PATTERNS: Record<Stall['kind'], Pattern | undefined> = {
+const STALL_PATTERNS: Record<Stall['kind'], Pattern> = {
   unstarted: 'start-failed',
   stopped: 'consumer-stopped',
   hung: 'hung',
   paused: 'paused',
-  retrying: undefined,
+  retrying: 'stuck',
 };
 
 /** With these the rest of a record's work is left undone, and may be missed in any of the places that it writes to. */
@@ -42,8 +42,10 @@ export function diagnose(run: Run, failure: RunFailure, undisturbed: Run | undef
     const pattern = input ?? (known === 'consumer-stopped' && point?.carried ? 'not-polling' : known);
     const isInLibrary = pattern === 'consumer-stopped' && fault?.kind !== 'stop' && point?.step.type !== 'call';
     const symptom = `${printable(stall.process)} stalls for good (it ${stall.description})`;
-    return { symptom, pattern, isInLibrary, cause: [pattern ?? 'stuck'] };
+    return { symptom, pattern, isInLibrary, cause: [pattern] };
   }
+  if (mismatch?.symptom && mismatch.lacksExpiry)
+    return { symptom: mismatch.symptom, pattern: 'no-expiry', cause: ['no-expiry', mismatch.sink] };
 
   const { missing, extra } = compareEffects(undisturbed?.evidence.effects ?? [], evidence.effects);
   const claim = mismatch?.claim ?? claimOf(failure.error);

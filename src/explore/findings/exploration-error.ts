@@ -3,6 +3,7 @@ import { counted } from '../../history/words.js';
 import { isAppFrame } from '../../sim/node/call-sites.js';
 import { LEAKED_STATE } from '../search.js';
 import type { Failure, Finding, Report } from '../types.js';
+import { partsOf } from './error-parts.js';
 
 const TIMELINE_LINES = 60;
 export const REPLAYED = 'Only one run was replayed.';
@@ -69,7 +70,8 @@ export function explain(error: unknown): string {
   // A file that does not compile has no frame. It stands above the error's name.
   const uncompiled = error.name === 'SyntaxError' && /^\S.*:\d+$/.test(frames?.[0] ?? '') && `    at ${frames?.[0]}`;
   const place = uncompiled || frames?.find((line) => /^\s+at /.test(line) && isAppFrame(line));
-  const message = error.message.replace(/\n+Last events:[\s\S]*/, '');
+  const reasons = partsOf(error)?.filter((part) => !error.message.includes(part)) ?? [];
+  const message = [error.message.replace(/\n+Last events:[\s\S]*/, ''), ...reasons].join('\n');
   return place === undefined || error instanceof KafkaDoubleError ? message : `${message}\n${place}`;
 }
 

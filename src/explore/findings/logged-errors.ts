@@ -3,7 +3,7 @@ import { isAppFrame } from '../../sim/node/call-sites.js';
 const LOOKS_LIKE_ERROR = /error|exception|fail|fatal|giv(e|ing) up|gave up|cannot|could not|unable|timed out/i;
 /** As kafkajs and librdkafka print them, the latter also as an object of several lines. */
 const CLIENTS_OWN_LOG =
-  /\[(Connection|BrokerPool)\]|\|FAIL\||^\s+fac: |\[thrd:[^\]]*\/|all broker connections are down/;
+  /\[(Connection|BrokerPool)\]|\|FAIL\||^\s+fac: |\[thrd:[^\]]*\/|all broker connections are down|Restarting the consumer in/;
 const LONGEST_ERROR = 300;
 const MOST_ERRORS = 50;
 

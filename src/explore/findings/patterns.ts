@@ -15,6 +15,8 @@ export const REMEDIES = {
     'What committed records have led to is only in memory. Store it before the commit, or rebuild it at the start.',
   repeated:
     'Any effect may be repeated until its offset is committed. Make it idempotent, with a key that is made from the record, or put it in one transaction with the offset.',
+  'no-expiry':
+    'The key and its lifetime are set in two steps, so a fault between them leaves it for good. Set both at once, with SET … EX, MULTI or a script.',
   race: 'The result depends on an order that nothing ensures. Await what must come first, or guard the write with a version or a unique index.',
   duplicate: 'A producer that retries may send a record twice. Recognise it by an id of its own, not by its offset.',
   poison: 'Catch what cannot be parsed, write it to a dead-letter topic, and go on. The value of a tombstone is null.',
@@ -24,6 +26,8 @@ export const REMEDIES = {
     'The start has failed, and the process lives on without its Kafka client. Exit on an error at the start, so that the supervisor tries again.',
   'not-polling':
     "The process lives on, and has stopped polling or has a consumer that has failed. Give each call that blocks a timeout, the Kafka client's own too, and exit on a fatal error.",
+  stuck:
+    'The handler fails on one record each time, which blocks those behind it. Let a record that was done before pass, and replace a connection that has broken.',
   hung: 'The handler waits for something that never comes. Give each call a timeout and each lock a lifetime, and release a connection on every path.',
   paused: 'The partition is paused, and nothing resumes it. Resume it on every path, also after a rebalance.',
 } as const;

@@ -158,7 +158,7 @@ export class PointFinder {
     const step: Step = {
       ...{ process, name, occurrence, label, shape, writes, isRoutine, isFragile, expectsAnswer },
       path: site?.map(({ file, line, column }) => `${file}:${line}:${column}`).join(),
-      place: site && placeOf(site),
+      place: site && !site.isShared ? placeOf(site) : undefined,
       records: recordsOf(operation),
       type: this.items.get(operation)?.length === 0 ? 'lookup' : typeOf(operation),
     };

@@ -1,4 +1,5 @@
 import type { Kafka, KafkaOptions } from '../../api/kafka.js';
+import { partsOf } from '../findings/error-parts.js';
 import type { Run, RunRequest } from '../run.js';
 
 /** A scenario's file, and how its workers are started. */
@@ -25,6 +26,8 @@ export interface Job {
 
 /** An error keeps only these on its way between processes. */
 export interface PlainError {
+  /** The messages of those that it stands for. */
+  readonly errors?: string[] | undefined;
   readonly name: string;
   readonly message: string;
   readonly stack: string | undefined;
@@ -34,5 +37,6 @@ export type Reply = { readonly run: Run } | { readonly error: PlainError };
 
 export function toPlain(error: unknown): PlainError {
   const { name = 'Error', message = String(error), stack } = Object(error);
-  return { name: String(name), message: String(message), stack: typeof stack === 'string' ? stack : undefined };
+  const text = typeof stack === 'string' ? stack : undefined;
+  return { name: String(name), message: String(message), stack: text, errors: partsOf(error) };
 }

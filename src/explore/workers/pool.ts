@@ -126,6 +126,6 @@ export class WorkerPool implements Runner {
   }
 }
 
-function revived({ name, message, stack }: PlainError): Error {
-  return Object.assign(new Error(message), { name, stack });
+function revived({ name, message, stack, errors }: PlainError): Error {
+  return Object.assign(new Error(message), { name, stack }, errors && { errors });
 }

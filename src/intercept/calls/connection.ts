@@ -1,5 +1,5 @@
 import { type Caller, connectionReset, type Splice, type SpliceListener } from '../../sim/net/call-tap.js';
-import { callSite, type Site } from '../../sim/node/call-sites.js';
+import { ConnectionSites, type Site } from '../../sim/node/call-sites.js';
 import { outsideProcesses } from '../../sim/node/current-process.js';
 import { oncePerThread } from '../../sim/node/host-realm.js';
 import { Awaited } from '../../sim/processes/awaited.js';
@@ -41,7 +41,7 @@ export class Connection implements SpliceListener, ExchangeHost {
   /** Takes the rest of the request that began last. */
   private takeRest: (bytes: Buffer) => void = () => {};
   private writer: Caller | undefined;
-  private site: Site | undefined;
+  private readonly sites = new ConnectionSites();
   /** The last process to use it, for as long as that one's cluster runs. */
   private user: { readonly caller: Caller; readonly gateway: Gateway; readonly awaited: Awaited } | undefined;
   /** What the server has sent before the client's first write. Absent from then on. */
@@ -105,7 +105,7 @@ export class Connection implements SpliceListener, ExchangeHost {
     if (this.phase !== 'open') return;
     if (caller?.isAlive) this.usedBy(caller);
     this.writer = caller;
-    this.site = callSite();
+    this.sites.written();
     this.endTail?.();
     if (this.greeting) this.line.protocol = recognise(bytes, this.greeting, this.line) ?? this.line.protocol;
     this.greeting = undefined;
@@ -225,7 +225,7 @@ export class Connection implements SpliceListener, ExchangeHost {
 
   private requested(request: Request): void {
     if (request.isUrgent) return void this.line.pass(() => request);
-    this.waiting.push({ request, rest: [], caller: this.writer, site: this.site });
+    this.waiting.push({ request, rest: [], caller: this.writer, site: request.call && this.sites.next() });
     this.soon();
   }
 

@@ -18,7 +18,10 @@ export interface Frame {
 }
 
 /** Where an app's own code stood, innermost first. */
-export type Site = readonly Frame[];
+export type Site = readonly Frame[] & {
+  /** Set where it may be that of an earlier call, which was sent along with this one. */
+  readonly isShared?: boolean;
+};
 
 const state = oncePerThread('call-sites', () => {
   const inherited = new WeakMap<object, Site>();
@@ -49,6 +52,27 @@ export function callSite(): Site | undefined {
   // Frames that only await are further out than the call that was inherited.
   const isInApp = frames[0] !== undefined && !frames[0].callSite.isAsync();
   return isInApp ? frames : state.inherited.get(executionAsyncResource());
+}
+
+/** The sites of one connection's calls. A client that queues calls sends all of them from where the first was made. */
+export class ConnectionSites {
+  private site: Site | undefined;
+  /** The async resources from which the last write, and the last call, inherited their site. */
+  private ofWrite: object | undefined;
+  private ofCall: object | undefined;
+
+  written(): void {
+    this.site = callSite();
+    const resource = this.site && executionAsyncResource();
+    this.ofWrite = resource && state.inherited.get(resource) === this.site ? resource : undefined;
+  }
+
+  /** For a call that the last write has completed. */
+  next(): Site | undefined {
+    const isShared = this.ofWrite !== undefined && this.ofWrite === this.ofCall;
+    this.ofCall = this.ofWrite;
+    return this.site && isShared ? Object.assign([...this.site], { isShared }) : this.site;
+  }
 }
 
 /** Whether a line of a stack trace is neither Node's, nor a package's, nor this one's. */

@@ -65,7 +65,35 @@ test('it is given the topics that it subscribes to, and input though it starts a
   // With the time at which it started, since nothing in the run is left to chance.
   const [, token] = /--replay (kd2:\w+:0:\d+:\S+)/.exec(stdout);
   const replayed = await explore({ 'app.mjs': app }, ['--http', 'pay.invalid', '--replay', token]);
-  expect(replayed.stdout).toMatch(/^1 finding.*comes 2 times/s);
+  expect(replayed.stdout).toMatch(/^1 finding in the replay.*comes 2 times/s);
+});
+
+test('it is given the brokers that its own topics need', async () => {
+  const app = `${KAFKA}
+    await kafka.admin().createTopics({ topics: [{ topic: 'invoices', replicationFactor: 3 }] });
+    const producer = kafka.producer();
+    await producer.connect();
+    await consumer.subscribe({ topic: 'orders' });
+    await consumer.run({ eachMessage: ({ message }) => producer.send({ topic: 'invoices', messages: [message] }) });`;
+  expect((await explore({ 'app.mjs': app }, [])).stdout).toMatch(/^1 finding.*in topic invoices comes 2 times/s);
+  const given = await explore({ 'app.mjs': app }, ['--brokers', '2']);
+  expect([given.code, given.stderr]).toEqual([
+    2,
+    expect.stringMatching(/Topic creation errors\n.*replication.factor/i),
+  ]);
+});
+
+test("a call that its client sends along with another is not given that one's line", async () => {
+  const app = `${KAFKA}
+    import { createClient } from 'redis';
+    const redis = await createClient({ url: process.env.REDIS_URL }).connect();
+    await consumer.subscribe({ topic: 'orders' });
+    await consumer.run({ async eachMessage() {
+      redis.set('seen', 1);
+      await redis.incr('total');
+    } });`;
+  const { stdout } = await explore({ 'app.mjs': app }, ['--redis', '--faults', 'crash', '--only', 'INCR']);
+  expect(stdout).toContain('crashed once INCR total was applied');
 });
 
 test('a start that fails in silence, and a write that outlives its commit, are named as such', async () => {

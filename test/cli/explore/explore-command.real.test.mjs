@@ -111,11 +111,12 @@ const withRedis = (work) => `
   const redis = new Redis(process.env.REDIS_URL);
   const consumer = new Kafka({ brokers: ['kafka:9092'], logLevel: 0 }).consumer({ groupId: 'billing' });
   await consumer.subscribe({ topic: 'orders', fromBeginning: true });
-  await consumer.run({ async eachMessage() { ${work} } });`;
+  await consumer.run({ async eachMessage({ message }) { ${work} } });`;
 
 function exploreWithRedis(work, flags, files = {}) {
-  const cwd = project({ ...INPUT, 'app.mjs': withRedis(work), ...files }, ['kafkajs', 'ioredis']);
-  return exploreApp('app.mjs', ['--redis', '--faults', 'crash', '--workers', '1', ...flags], cwd);
+  const cwd = project({ ...INPUT, 'app.mjs': withRedis(work), ...files }, ['kafkajs', 'ioredis', 'pg']);
+  const faults = flags.includes('--faults') ? [] : ['--faults', 'crash'];
+  return exploreApp('app.mjs', ['--redis', ...faults, '--workers', '1', ...flags], cwd);
 }
 
 test('a total that expires is compared, and so is whether it does', async () => {
@@ -129,7 +130,7 @@ test('a total that expires is compared, and so is whether it does', async () => 
   expect(stdout).toContain('--ignore totals.value.score');
 });
 
-test.concurrent.for([
+test.for([
   [
     'a cache',
     "if (!(await redis.get('price:a'))) await redis.set('price:a', (await redis.get('list:a')) ?? 5, 'EX', 3600)",
@@ -150,6 +151,53 @@ test.concurrent.for([
   const result = await exploreWithRedis(`if (await redis.set('paid:a', 1, 'NX')) ${work}`, ['--only', 'price']);
   const words = code === 0 ? 'Keys in Redis price expire and serve as a cache' : 'in Redis price is lost';
   expect(result).toMatchObject({ code, stdout: expect.stringContaining(words) });
+});
+
+test.for([
+  ['a total with the offset that guards it', '{ total: 5, offset: 0 }', 1],
+  ['a mark with its time', "{ status: 'done', order: 'a', at: Date.now() }", 0],
+])('a swallowed error that leaves out %s, which expires', async ([, value, code]) => {
+  const work = `
+    if (await redis.get('state:a').catch(() => null)) return;
+    await redis.sadd('billed', 'a');
+    await redis.set('state:a', JSON.stringify(${value}), 'EX', 3600).catch(() => {});`;
+  const result = await exploreWithRedis(work, ['--faults', 'error', '--only', 'SET state']);
+  const words = code === 0 ? 'Keys in Redis state expire and serve as a cache' : 'in Redis state is lost';
+  expect(result).toMatchObject({ code, stdout: expect.stringContaining(words) });
+});
+
+test.for([
+  ['a copy of a row', "{ customer: 'ann', total: '5.00' }", 0],
+  ['what no row holds', "{ customer: 'ann', total: 6 }", 1],
+])('a swallowed error that leaves out %s, which expires and is only written', async ([, value, code]) => {
+  const work = `
+    await new (await import('pg')).Pool().query("INSERT INTO invoices VALUES ('a', 'ann', 5)");
+    await redis.set('invoice:a', JSON.stringify(${value}), 'EX', 3600).catch(() => {});`;
+  const files = { 'a.sql': 'CREATE TABLE invoices (id text, customer text, total numeric)' };
+  const result = await exploreWithRedis(work, ['--schema', 'a.sql', '--faults', 'error', '--only', 'SET'], files);
+  const words = code === 0 ? 'Keys in Redis invoice expire and serve as a cache' : 'add --ignore invoice';
+  expect(result).toMatchObject({ code, stdout: expect.stringContaining(words) });
+});
+
+test('a key that is left without its lifetime is named as such', async () => {
+  const work = "if (await redis.hsetnx('session:a', 'user', 'ann')) await redis.expire('session:a', 3600);";
+  const { stdout } = await exploreWithRedis(work, ['--only', 'EXPIRE']);
+  expect(stdout).toMatch(/^1 finding.*in Redis session never expires if .*--accept no-expiry-/s);
+});
+
+test('a total that lacks a record is a loss, though its mark is set more often', async () => {
+  const work = `
+    if (!(await redis.set('paid:' + message.key, 1, 'NX'))) return;
+    await redis.set('total', Number(await redis.get('total')) + Number(message.value));`;
+  const files = { 'orders.jsonl': '{"key": "a", "value": 7} {"key": "b", "value": 5}' };
+  const { stdout } = await exploreWithRedis(work, ['--only', 'SET total'], files);
+  expect(new Set(stdout.match(/(?<=--accept )[a-z-]+(?=-)/g))).toEqual(new Set(['marked-early']));
+});
+
+test('what is left out is told, in terms of flags', async () => {
+  const work = "await redis.set('paid:a', 1); await redis.publish('news', 'a');";
+  const { code, stdout } = await exploreWithRedis(work, ['--max-runs', '4']);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/Raise --max-runs for more.*PUBLISH is not compared/s)]);
 });
 
 test('--redis-data fills Redis for each run, and a bad line is named', async () => {
