@@ -87,7 +87,9 @@ export async function runExploration(
   try {
     const lesson = settings.expectation && (await learn(runner, settings.expectation, replayed ? target : 'double'));
     const exploration = { id, settings, seed, now, runner: lesson?.runner ?? runner };
-    const result = await (replayed ? replayRun(exploration, replayed) : search(exploration, hasFollowers));
+    const result = await (replayed
+      ? replayRun(exploration, replayed, lesson?.undisturbed)
+      : search(exploration, hasFollowers));
     return conclude(id, result, lesson);
   } finally {
     cancellation.finish();
@@ -121,7 +123,11 @@ function findingsOf(
   );
 }
 
-async function replayRun(exploration: Exploration, { schedule, exemptions, idSeed }: Replay): Promise<Result> {
+async function replayRun(
+  exploration: Exploration,
+  { schedule, exemptions, idSeed }: Replay,
+  undisturbed: Run | undefined,
+): Promise<Result> {
   const hasInputPoints = schedule.some(({ kind }) => INPUT_FAULTS.some((one) => one === kind));
   const request = { schedule, exemptions, idSeed, hasInputPoints, hasCallSites: true, isReplay: true };
   const attempt = () => exploration.runner.run(request);
@@ -140,7 +146,7 @@ async function replayRun(exploration: Exploration, { schedule, exemptions, idSee
   const [coverage, findings] = [new Coverage(), findingsOf(exploration, [], () => exemptions)];
   coverage.gaps.push(REPLAYED);
   if (run.chance) coverage.chances.add(run.chance);
-  if (run.failure) findings.add(run, undefined);
+  if (run.failure) findings.add(run, undisturbed);
   else coverage.warn('The replay did not reproduce a failure: its faults struck, and the scenario passed.');
   return { runs, coverage, findings };
 }

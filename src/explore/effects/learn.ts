@@ -1,5 +1,6 @@
 import { KafkaDoubleError } from '../../base/errors.js';
 import { counted } from '../../history/words.js';
+import type { Run } from '../run.js';
 import type { Runner } from '../search.js';
 import type { EffectsReport } from '../types.js';
 import { type Baseline, isIgnored, learnBaseline, type SinkBaseline } from './baseline.js';
@@ -20,6 +21,8 @@ export interface Lesson {
   readonly runner: Runner;
   readonly runs: number;
   readonly baseline?: Baseline;
+  /** The first of its runs. */
+  readonly undisturbed?: Run;
   /** Absent where the scenario fails by itself, which the search is then given to tell. */
   readonly report: EffectsReport | undefined;
   readonly warnings: readonly string[];
@@ -70,6 +73,7 @@ export async function learnEffects(runner: Runner, expectation: Expectation): Pr
   return {
     runner: judging(runner, expectation, baseline),
     baseline,
+    undisturbed: first,
     runs: 1 + VARIATIONS.length + doubtful.length,
     report: { ...reportOf(steady), reads: [...plain.reads] },
     warnings,

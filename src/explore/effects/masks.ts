@@ -3,10 +3,13 @@ import { bytesOf, isBinary } from './bytes.js';
 import { type Effect, type Field, withoutGenerated } from './effect.js';
 import { type Format, type Formats, formatOf, isInProtobuf, takenApart } from './formats.js';
 
+/** An id made of the time and a counter, which begins anew with each start. */
+const COUNTED_TIME = /(?<!\d)1\d{9}(\d{3})*[_-]\d{1,5}(?![\da-z])/gi;
+
 /** How much of a value is compared, from all of it to none. */
 const TEXT_MASKS = {
   none: (value: string) => value,
-  generated: withoutGenerated,
+  generated: (value: string) => withoutGenerated(value.replace(COUNTED_TIME, '*')),
   numbers: (value: string) => withoutGenerated(value).replace(/\d+(\.\d+)?/g, '*'),
   all: () => '*',
 };

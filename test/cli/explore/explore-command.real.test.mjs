@@ -185,6 +185,19 @@ test('a key that is left without its lifetime is named as such', async () => {
   expect(stdout).toMatch(/^1 finding.*in Redis session never expires if .*--accept no-expiry-/s);
 });
 
+test('a replay explains its finding as the exploration did', async () => {
+  const work = `
+    console.error('Cannot send metrics');
+    await redis.set('job:a', 'begun');
+    await redis.set('job:a', 'done').catch(() => console.error('Cannot save'));`;
+  const flags = ['--faults', 'error', '--only', 'SET'];
+  const { stdout } = await exploreWithRedis(work, flags);
+  const replayed = await exploreWithRedis(work, [...flags, '--replay', /--replay (\S+)/.exec(stdout)[1]]);
+  const explanation = (text) => /^1\. .*More: \S+/ms.exec(text)?.[0];
+  expect(explanation(stdout)).toMatch(/logged: Cannot save.*#swallowed/s);
+  expect(explanation(replayed.stdout)).toBe(explanation(stdout));
+});
+
 test('a total that lacks a record is a loss, though its mark is set more often', async () => {
   const work = `
     if (!(await redis.set('paid:' + message.key, 1, 'NX'))) return;

@@ -46,6 +46,13 @@ describe('rows', () => {
     expect(compare(undisturbed, rows(row('b', 1800000000000, 9)))).toHaveLength(1);
   });
 
+  test('a counter that follows the time in an id may begin anew', () => {
+    const run = (time, ...counts) => rows(...counts.map((n, index) => ({ ...[a, b][index], id: `n_${time}_${n}` })));
+    const undisturbed = [run(1700000000, 1, 2), run(1700003667, 1, 2)];
+    expect(compare(undisturbed, run(1700000002, 1, 1))).toEqual([]);
+    expect(compare(undisturbed, run(1700000002, 1))).toEqual([expect.stringMatching(/order="b".* is lost/)]);
+  });
+
   test('what comes more often in a longer run is left out, and its neighbours are not', () => {
     const beat = { type: 'heartbeat' };
     const undisturbed = [rows(a, beat), rows(a, beat, beat)];
