@@ -149,9 +149,10 @@ test.concurrent('a replay on real Kafka waits for a point that comes long after 
     kafka.run(app, { name: 'billing' });
   };
   const replay = 'kd2:72e482:0::crash,billing,before,Produce,1';
-  await expect(explore(scenario, { target: 'real', topics, expect: 'at-least-once', replay })).rejects.toThrow(
-    /in topic invoices is lost/,
-  );
+  const error = await explore(scenario, { target: 'real', topics, expect: 'at-least-once', replay }).catch((e) => e);
+  expect(error.message).toMatch(/in topic invoices is lost/);
+  // A coordinator that is not there yet would add lookups, and so shift a token's points.
+  expect(error.report.failures[0].timeline).not.toMatch(/COORDINATOR_NOT_AVAILABLE/);
 });
 
 async function replayOn(app, { lesson, scenario, replay }) {

@@ -28,6 +28,8 @@ export interface FaultControl {
   hold(name: string): () => void;
   /** Waits until the apps are back, have caught up and have nothing pending, as a matcher does. */
   awaitQuiescence(): Promise<void>;
+  /** Has the cluster create its topic of offsets, and waits until it answers for groups. */
+  awaitCoordinator(): Promise<void>;
   latestStart(process: string): Incarnation | undefined;
   /** Starts a process again, so long after it is gone. */
   restart(process: string, delayMs: number): Promise<void>;

@@ -170,6 +170,8 @@ async function runOn(cluster: StartedCluster, scenario: Scenario, request: RunRe
   let observation: Observation | undefined;
   try {
     signal.throwIfAborted();
+    // A new Kafka has no coordinator until it is asked for one, and an app's retries would shift the points of a token.
+    if (['jvm', 'container'].includes(runtime.target.kind)) await control.awaitCoordinator();
     for (const { group, topic } of request.prerequisites?.offsets ?? [])
       await kafka.group(group).setOffsets({ [topic]: 'earliest' });
     await scenario(kafka);
