@@ -15,6 +15,7 @@ const LASTING_MINUTES = 20;
 const NAMED_AS_CACHE = /cache/i;
 /** A lock's fencing counter outlives it, and rightly grows with each attempt. */
 const NAMED_AS_LOCK = /(?<![a-z])((red)?locks?|mutex|fenc(e|ing))(?![a-z])/i;
+const TIME = /^(\d{4}-\d\d-\d\d[T ]\d\d:|1\d{9}(\d{3})?$)/;
 
 /** The key of an entry, as far as it is compared. */
 export function keyOf({ fields }: { readonly fields: readonly Field[] }): string {
@@ -41,20 +42,20 @@ export function withResultKeys(run: Observation, keys: readonly string[]): Obser
   return { ...run, effects: run.effects.map(asResult) };
 }
 
-/** The values in a key's entries that say something: no ids, times or parts of the key's own name. */
+/** The values in a key's entries that say something: no times, masked values or parts of the key's own name. */
 function dataIn(entries: readonly Effect[]): Field[] {
   return entries.flatMap(({ fields, expiry }) =>
     fields.filter((field) => {
       const value = plainValueOf(field);
       const isInName = expiry?.key.split(':').includes(value);
-      return !isInKey(field) && field[0] !== EXPIRES && !value.includes('*') && !isInName;
+      return !isInKey(field) && field[0] !== EXPIRES && !value.includes('*') && !TIME.test(value) && !isInName;
     }),
   );
 }
 
 /** Stores differ in whether they give a number as text. */
 function plainValueOf([, json]: Field): string {
-  const text = withoutGenerated(json.replace(/^"(.*)"$/s, '$1'));
+  const text = json.replace(/^"(.*)"$/s, '$1');
   return /^-?\d+\.\d+$/.test(text) ? String(Number(text)) : text;
 }
 

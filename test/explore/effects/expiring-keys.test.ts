@@ -3,7 +3,7 @@ import { learnBaseline } from '../../../src/explore/effects/baseline.js';
 import { blindSpotsOf } from '../../../src/explore/effects/blind-spots.js';
 import { differencesOf, mismatchOf } from '../../../src/explore/effects/differences.js';
 import { fieldsOf } from '../../../src/explore/effects/effect.js';
-import { shortLivedWarnings } from '../../../src/explore/effects/expiring-keys.js';
+import { copiesOfRows, holdsData, shortLivedWarnings } from '../../../src/explore/effects/expiring-keys.js';
 import { readsKeys } from '../../../src/intercept/redis/commands.js';
 
 const MINUTE = 60_000;
@@ -85,4 +85,25 @@ test.for([
 ])('whether %s reads its key: %s', ([line, reads]) => {
   const [command, ...args] = line.split(' ');
   expect(readsKeys({ command, args, keys: [] })).toBe(reads);
+});
+
+const UUID = '7c9e6679-7425-40de-944b-e07fc1f90ae7';
+
+test.for([
+  [{ total: 5, offset: 0 }, true],
+  [{ total: 1500000, lastEvent: UUID }, true],
+  [{ status: 'done', order: 'a', at: 1700000000000, token: '*' }, false],
+  [{ a: 1, b: 1 }, false],
+  ['done', false],
+])('whether %j says more than that something is done: %s', ([value, holds]) => {
+  expect(holdsData([entry('shop:a', value)])).toBe(holds);
+});
+
+test.for([
+  [{ id: UUID, total: '5.00', cachedAt: '2024-01-01T00:00:00Z' }, true],
+  [{ id: UUID, total: 5, sum: 1500000 }, false],
+  [{ total: 5 }, false],
+])('whether %j is the copy of a row: %s', ([value, isCopy]) => {
+  const row = { ...ROW, fields: fieldsOf('', { id: UUID, total: 5, customer: 'ann' }) };
+  expect(copiesOfRows([row, entry('shop:a', value)]).has('shop:a')).toBe(isCopy);
 });
