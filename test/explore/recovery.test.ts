@@ -1,3 +1,4 @@
+import { Kafka } from 'kafkajs';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { crashPoint, explore } from '../../src/index.js';
 import { kafkajs, never, sleep } from '../api/support/cluster.js';
@@ -149,13 +150,46 @@ describe('a commit that a crashed broker never got', () => {
   });
 });
 
-test('a consumer that subscribes to nothing is not missed', async () => {
-  const app = async (context) => {
-    const idle = kafkajs(context.brokers).consumer({ groupId: 'replies' });
-    await idle.connect();
-    await idle.run({ eachMessage() {} });
-    await service(copying)(context);
-  };
-  const only = { kind: 'lost-response', operation: 'FindCoordinator for replies' };
-  expect(await explore(billing(app), { topics: TOPICS, only })).toMatchObject({ failures: [] });
+describe('a consumer that subscribes to nothing', () => {
+  const withReplies =
+    (subscribe = () => {}) =>
+    async (context) => {
+      const client = new Kafka({ brokers: context.brokers, clientId: 'emitter', logLevel: 0 });
+      const replies = client.consumer({ groupId: 'replies', retry: { restartOnFailure: async () => false } });
+      await replies.connect();
+      await subscribe(replies);
+      await replies.run({ eachMessage() {} });
+      await service(copying)(context);
+    };
+  const AT_LOOKUP = { topics: TOPICS, only: { kind: 'lost-response', operation: 'FindCoordinator for replies' } };
+  const AT_JOIN = { topics: TOPICS, only: { kind: 'broker-silence', operation: 'SyncGroup for replies' } };
+
+  test.for([AT_LOOKUP, AT_JOIN])('is not missed after a fault at its $only.operation', async (options) => {
+    expect(await explore(billing(withReplies()), options)).toMatchObject({ failures: [] });
+  });
+
+  test('is missed once it has a topic', async () => {
+    const app = withReplies((replies) => replies.subscribe({ topic: 'invoices' }));
+    await expect(explore(billing(app), AT_JOIN)).rejects.toThrow('the group "replies"');
+  });
+
+  test('excuses no app whose start waits for it for good', async () => {
+    const app = async (context) => {
+      const replies = kafkajs(context.brokers).consumer({
+        groupId: 'replies',
+        retry: { restartOnFailure: async () => false },
+      });
+      const joined = new Promise((resolve) => replies.on(replies.events.GROUP_JOIN, resolve));
+      setInterval(() => {}, 60_000);
+      await replies.run({ eachMessage() {} });
+      await joined;
+      await service(copying)(context);
+    };
+    const billsNothing = async (kafka) => {
+      await kafka.topic('orders').append({ key: 'a', value: 1 });
+      kafka.run(app, { name: 'billing' });
+      await expect(kafka.topic('invoices')).not.toHaveRecords([{ key: 'b' }]);
+    };
+    await expect(explore(billsNothing, AT_JOIN)).rejects.toThrow('never began to read "orders"');
+  });
 });

@@ -14,6 +14,7 @@ const LONGEST_STEP_MS = 300_000;
 export interface Backlog {
   /** Tells one group's partition from another. */
   readonly key: string;
+  readonly group: string;
   readonly reader: Reader;
   /** Completes a sentence that starts with the reader's name. */
   readonly description: string;
@@ -65,7 +66,16 @@ async function backlogsOf(context: Context, group: GroupState, readers: readonly
   const unready = first && (await unreadiness(context, { ...group, members }));
   const backlogs: Backlog[] = [];
   const addUnready = (reader: Reader, state: Backlog['state'], description: string) =>
-    backlogs.push({ key: group.id, reader, description, offset: -1, lastOffset: -1, state, isAtFirstRecord: false });
+    backlogs.push({
+      key: group.id,
+      group: group.id,
+      reader,
+      description,
+      offset: -1,
+      lastOffset: -1,
+      state,
+      isAtFirstRecord: false,
+    });
   if (first && unready) {
     addUnready(
       first.reader,
@@ -105,6 +115,7 @@ async function backlogsOf(context: Context, group: GroupState, readers: readonly
       backlogs.push({
         reader,
         state,
+        group: group.id,
         key: `${group.id} ${partitionName(partition)}`,
         description: `has not got past offset ${next.offset} of ${partitionName(partition)}, in the group "${group.id}"`,
         offset: next.offset,

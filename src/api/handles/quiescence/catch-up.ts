@@ -69,9 +69,10 @@ export class CatchUp {
     const condition = { description: 'the consumers to catch up', check, readsClusterOnly: true, isPatient: true };
     await context.runtime.waits.until(condition, { timeout, realTimeout }).catch(unlessTimeout);
     if (left().length === 0 || context.runtime.isHolding()) return true;
-    const stuck = left().find(
-      (backlog) => !this.isExcused(backlog) && !hasPaused(backlog) && !this.mayNeverCommit(backlog),
-    );
+    // A consumer of no topic is waited for, since the app's start may await it, but would have done nothing.
+    const stuck = left()
+      .filter(({ group }) => !context.members.readsNothing(group))
+      .find((backlog) => !this.isExcused(backlog) && !hasPaused(backlog) && !this.mayNeverCommit(backlog));
     const problem = stuck?.state === 'member' ? 'is stuck, or needs a longer timeout' : 'is stuck';
     if (stuck) throw this.stuckError(stuck, `${problem}, so what it would have done is not known`);
     for (const { key, offset } of left()) this.paused.set(key, offset);

@@ -34,8 +34,6 @@ export class Liveness implements TrafficObserver {
   private readonly wanted = new Map<string, Set<string>>();
   /** By process: those that any start has joined. */
   private readonly joined = new Map<string, Set<string>>();
-  /** The groups whose members name all their topics as they join, which those with a pattern for the broker do not. */
-  private readonly classic = new Set<string>();
   /** By each fetch's number. */
   private readonly fetchTimes: number[] = [];
 
@@ -54,17 +52,14 @@ export class Liveness implements TrafficObserver {
     for (const group of isLookup ? [body.key, ...body.coordinatorKeys] : [])
       if (group) this.wanted.get(process)?.add(group);
     if (api !== 'JoinGroup' && api !== 'ConsumerGroupHeartbeat') return;
-    if (api === 'JoinGroup' && body.protocolType === 'consumer') this.classic.add(body.groupId);
     this.wanted.get(process)?.add(body.groupId);
     this.joined.set(process, (this.joined.get(process) ?? new Set<string>()).add(body.groupId));
   }
 
-  /** The consumers that have subscribed to nothing, as that of a NestJS client which only emits has. */
+  /** The consumers that have subscribed to nothing. */
   get unsubscribed(): Pick<Stall, 'process' | 'group'>[] {
-    const hasNoTopic = (group: string) =>
-      this.classic.has(group) && this.context.members.groups.get(group)?.topics.size === 0;
     return [...this.joined].flatMap(([process, groups]) =>
-      [...groups].filter(hasNoTopic).map((group) => ({ process, group })),
+      [...groups].filter((group) => this.context.members.readsNothing(group)).map((group) => ({ process, group })),
     );
   }
 
@@ -101,7 +96,7 @@ export class Liveness implements TrafficObserver {
     for (const process of runtime.runningProcesses().filter((name) => !obstacles.wasHit(name))) {
       const wanted = this.wanted.get(process);
       for (const group of (wanted?.size ? wanted : this.joined.get(process)) ?? []) {
-        const own = backlogs.find(({ reader, key }) => reader.name === process && key.startsWith(`${group} `));
+        const own = backlogs.find((backlog) => backlog.reader.name === process && backlog.group === group);
         const stall = await this.stallOf(process, group, own).catch(skipTransient);
         if (stall) stalls.push({ process, group, ...stall });
       }

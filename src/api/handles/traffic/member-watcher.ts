@@ -29,6 +29,8 @@ export interface WatchedGroup {
 /** Knows of groups what no admin API tells: who leads, whose client is gone, and who has heard its assignment. */
 export class MemberWatcher implements Watcher {
   readonly groups = new Map<string, WatchedGroup>();
+  /** By group, also after it is deleted: whether any member has asked to join it with a topic, or may have. */
+  private readonly hasTopics = new Map<string, boolean>();
 
   constructor(private readonly fetchCount: () => number) {}
 
@@ -36,10 +38,19 @@ export class MemberWatcher implements Watcher {
     return this.groups.get(groupId)?.members.get(memberId);
   }
 
+  /** Whether its consumers have subscribed to nothing, as that of a NestJS client which only emits has. */
+  readsNothing(groupId: string): boolean {
+    return this.hasTopics.get(groupId) === false;
+  }
+
   requested(link: Link, request: Request): void {
     if (request.api === 'JoinGroup') {
+      const { groupId } = request.body;
+      this.hasTopics.set(groupId, this.hasTopics.get(groupId) || subscriptionOf(request)?.length !== 0);
       if (request.body.memberId) this.joining(link, request, request.body.memberId);
     } else if (request.api === 'ConsumerGroupHeartbeat' || request.api === 'ShareGroupHeartbeat') {
+      // Such a member may give a pattern, and name no topic.
+      this.hasTopics.set(request.body.groupId, true);
       if (request.body.memberId) this.heartbeating(link, request, request.body.memberId);
     } else if (request.api === 'StreamsGroupHeartbeat') {
       this.touch(link, request.body.groupId, request.body.memberId);
@@ -89,12 +100,13 @@ export class MemberWatcher implements Watcher {
     if (happening.state === 'Dead' && members.size === 0) this.groups.delete(happening.group);
   }
 
-  private joining(link: Link, { body }: Request<'JoinGroup'>, memberId: string): void {
+  private joining(link: Link, request: Request<'JoinGroup'>, memberId: string): void {
+    const { body } = request;
     const member = this.touch(link, body.groupId, memberId);
     member.assignedAfterFetch = Infinity;
     member.sessionTimeoutMs = body.sessionTimeoutMs;
-    const metadata = body.protocolType === 'consumer' ? body.protocols[0]?.metadata : undefined;
-    if (metadata) this.subscribed(body.groupId, member, subscriptionIn(metadata));
+    const topics = subscriptionOf(request);
+    if (topics) this.subscribed(body.groupId, member, topics);
   }
 
   private heartbeating(
@@ -135,4 +147,9 @@ export class MemberWatcher implements Watcher {
     this.groups.set(id, group);
     return group;
   }
+}
+
+function subscriptionOf({ body }: Request<'JoinGroup'>): readonly string[] | undefined {
+  const metadata = body.protocolType === 'consumer' ? body.protocols[0]?.metadata : undefined;
+  return metadata && subscriptionIn(metadata);
 }
