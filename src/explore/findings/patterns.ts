@@ -14,7 +14,7 @@ export const REMEDIES = {
   'in-memory':
     'What committed records have led to is only in memory. Store it before the commit, or rebuild it at the start.',
   repeated:
-    'Any effect may be repeated until its offset is committed. Make it idempotent, with a key that is made from the record, or put it in one transaction with the offset.',
+    'Any effect may be repeated until its offset is committed. Make it idempotent, with a key that is made from the record, or put it in one transaction with the offset. If repeats are by design, as in an outbox, expect at-least-once.',
   'no-expiry':
     'The key and its lifetime are set in two steps, so a fault between them leaves it for good. Set both at once, with SET … EX, MULTI or a script.',
   race: 'The result depends on an order that nothing ensures. Await what must come first, or guard the write with a version or a unique index.',
