@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { type Effect, labelOf, type Observation, type Sink } from './effect.js';
+import { type Effect, labelOf, type Observation, type SeedData, type Sink } from './effect.js';
 import { keyOf, mayBeAbsent, withLastingKeys } from './expiring-keys.js';
 import { type Formats, takenApart } from './formats.js';
 import { learnFormats, learnMasks, type Masking, masked } from './masks.js';
@@ -25,6 +25,8 @@ export interface SinkBaseline extends Comparison {
   readonly startUp: ReadonlySet<string>;
   /** Set where nothing else was written, so that a start may also add or change something. */
   readonly isStartUpOnly: boolean;
+  /** Set where it had contents from the scenario, and the app has left those alone or has deleted them all. */
+  readonly seedData: keyof SeedData | undefined;
   /** The keys in Redis that a run may lack, such as those of a cache. */
   readonly optionalKeys: ReadonlySet<string>;
   readonly endings: ReturnType<typeof learnEndings>;
@@ -63,11 +65,13 @@ export function ordered(effects: readonly Effect[], { expected, startUp }: Pick<
 export function learnBaseline(observations: readonly Observation[], ignored: Ignored): Baseline {
   const runs = withLastingKeys(observations);
   const [first] = runs as [Observation];
+  const { untouched = [], emptied = [] } = first.seedData ?? {};
+  const isOwn = (sink: Sink) => !isIgnored(ignored, sink.name) && !untouched.includes(labelOf(sink));
   // Where the app leaves nothing else, such keys are what it is for.
-  const hasOtherEffects = first.effects.some(
-    (effect) => !mayBeAbsent(effect) && !effect.isStartUp && !isIgnored(ignored, effect.sink.name),
-  );
-  const sinks = new Map(first.effects.map(({ sink }) => [labelOf(sink), sink]));
+  const hasOtherEffects =
+    emptied.some(isOwn) ||
+    first.effects.some((effect) => !mayBeAbsent(effect) && !effect.isStartUp && isOwn(effect.sink));
+  const sinks = new Map([...first.effects.map(({ sink }) => sink), ...emptied].map((sink) => [labelOf(sink), sink]));
   return [...sinks].flatMap(([label, sink]) => {
     if (isIgnored(ignored, sink.name)) return [];
     const formats = learnFormats(runs.map((run) => effectsIn(run, sink, new Map(), ignored)));
@@ -86,8 +90,9 @@ export function learnBaseline(observations: readonly Observation[], ignored: Ign
     const startUp = new Set([...expected.keys()].filter((key) => !later.has(key)));
     const endings = learnEndings(effects.map((own) => ordered(own, { expected, startUp })));
     const isStartUpOnly = first.startUpSinks.includes(label);
+    const seedData = emptied.includes(sink) ? 'emptied' : untouched.includes(label) ? 'untouched' : undefined;
     const optionalKeys = new Set(hasOtherEffects ? effects.flat().filter(mayBeAbsent).map(keyOf) : []);
-    return { sink, ...comparison, expected, unsteady, startUp, isStartUpOnly, optionalKeys, endings };
+    return { sink, ...comparison, expected, unsteady, startUp, isStartUpOnly, seedData, optionalKeys, endings };
   });
 }
 

@@ -66,11 +66,21 @@ export interface Lane {
   readonly isCompacted: boolean;
 }
 
+/** The sinks that had rows or keys before the app wrote any. */
+export interface SeedData {
+  /** The labels of those that the app has left alone, which therefore show nothing of its work. */
+  readonly untouched: readonly string[];
+  /** Those whose contents it has all deleted, which is an effect too. */
+  readonly emptied: readonly Sink[];
+}
+
 /** What one run has left behind. */
 export interface Observation {
   readonly effects: readonly Effect[];
   /** The labels of the sinks that were written only before the first record was read, as each start may do. */
   readonly startUpSinks: readonly string[];
+  /** Only for the first run. */
+  readonly seedData?: SeedData | undefined;
   /** Whether a process wrote anything, once it had its input. */
   readonly hasWritten: boolean;
   /** What the processes printed, where none did. */

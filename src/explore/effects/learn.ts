@@ -61,8 +61,8 @@ export async function learnEffects(runner: Runner, expectation: Expectation): Pr
           observations.map((run) => withResultKeys(run, results)),
           expectation.ignored,
         );
-  const steady = baseline.filter(({ expected }) => expected.size > 0);
-  if (steady.every(({ isStartUpOnly }) => isStartUpOnly)) {
+  const steady = baseline.filter(({ expected, seedData }) => expected.size > 0 || seedData === 'emptied');
+  if (steady.every(({ isStartUpOnly, seedData }) => isStartUpOnly || seedData === 'untouched')) {
     throw new KafkaDoubleError(
       'No effect is left to compare: each is ignored, expires soon, or differs between undisturbed runs. Reset whatever outlives a cluster.',
     );
@@ -131,7 +131,7 @@ function checkIsComparable({ unreadable, hasWritten, output }: Observation, { ig
 function reportOf(baseline: Baseline): Omit<EffectsReport, 'reads'> {
   const total = ({ expected }: Baseline[number]) => [...expected.values()].reduce((sum, { count }) => sum + count, 0);
   return {
-    compared: baseline.map((one) => `${labelOf(one.sink)} (${counted(total(one), 'effect')})`),
+    compared: baseline.map((one) => `${labelOf(one.sink)} (${one.seedData ?? counted(total(one), 'effect')})`),
     varying: baseline.flatMap(({ sink, masks }) => [...masks.keys()].map((path) => `${sink.name}.${path}`)),
   };
 }

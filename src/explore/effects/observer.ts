@@ -57,6 +57,7 @@ export class Observer {
       // An app that reads no record does all its work before the first.
       effects: [...(this.hasRead ? sent : sent.map((effect) => ({ ...effect, isStartUp: false }))), ...kept],
       startUpSinks: this.hasRead ? [...early, ...stored.sinks] : [],
+      seedData: await this.startUp?.seedData(rows),
       hasWritten: this.hasWritten,
       unreadable: this.unreadable,
       reads: [...this.http.reads],

@@ -3,7 +3,7 @@ import type { SeenRedisCall, SeenSqlCall } from '../../intercept/calls/call.js';
 import { CallOperation } from '../../intercept/calls/operation.js';
 import { KafkaOperation } from '../../intercept/kafka/operation.js';
 import { type Interception, processOf } from '../../intercept/operation.js';
-import { type Effect, labelOf, type Sink } from './effect.js';
+import { type Effect, labelOf, type SeedData, type Sink } from './effect.js';
 import { redisSinkOf } from './redis-contents.js';
 import { storedEffects } from './server-effects.js';
 import { identityOf, tally } from './tally.js';
@@ -16,6 +16,8 @@ import { partsWithRecords } from './topic-effects.js';
 export class StartUpWrites {
   private before: Promise<Effect[] | undefined> | undefined;
   private after: Promise<Effect[] | undefined> | undefined;
+  /** What there was before the app's first write or record, whichever came first. */
+  private seeded: Promise<Effect[] | undefined> | undefined;
   /** The words of the later statements, and the labels of the later keys. */
   private readonly namedLater = new Set<string>();
 
@@ -34,6 +36,7 @@ export class StartUpWrites {
         if (isStored && this.after) this.noteNames(operation);
         if (!isStored || this.after) return at.proceed();
         this.before ??= read();
+        this.seeded ??= this.before;
         this.proceedAfter(this.before, at);
       },
       after: (at) => {
@@ -41,7 +44,8 @@ export class StartUpWrites {
         if (!(operation instanceof KafkaOperation) || partsWithRecords(operation, answer).length === 0)
           return at.proceed();
         if (mayWriteUnseen()) this.before ??= Promise.resolve([]);
-        this.after ??= this.before ? read() : Promise.resolve(undefined);
+        this.after ??= read();
+        this.seeded ??= this.after;
         this.proceedAfter(this.after, at);
       },
     });
@@ -52,17 +56,36 @@ export class StartUpWrites {
     const [before, after] = await Promise.all([this.before, this.after]);
     const sinks = new Map(stored.map(({ sink }) => [labelOf(sink), sink]));
     const parts = [...sinks].map(([label, sink]) => {
-      const within = (all: readonly Effect[]) => all.filter((effect) => labelOf(effect.sink) === label);
-      const own = within(stored);
+      const own = within(stored, label);
       if (!before || !after) return { effects: own, sinks: [] };
-      const [seeded, started] = [tally(within(before)), tally(within(after))];
+      const [seeded, started] = [tally(within(before, label)), tally(within(after, label))];
       const isAdded = (identity: string) => (started.get(identity)?.count ?? 0) > (seeded.get(identity)?.count ?? 0);
-      const isUnchanged = String(own.map(identityOf).sort()) === String(within(after).map(identityOf).sort());
-      const isStartUpOnly = isUnchanged && [...started.keys()].some(isAdded) && !this.isNamedLater(sink);
+      const isStartUpOnly = [...started.keys()].some(isAdded) && this.isUntouched(sink, after, stored);
       const effects = own.map((effect) => ({ ...effect, isStartUp: isAdded(identityOf(effect)) }));
       return { effects, sinks: isStartUpOnly ? [label] : [] };
     });
     return { effects: parts.flatMap(({ effects }) => effects), sinks: parts.flatMap((part) => part.sinks) };
+  }
+
+  /** What has become of the rows and keys that the scenario put there. */
+  async seedData(stored: readonly Effect[]): Promise<SeedData> {
+    const seeded = (await this.seeded) ?? [];
+    const sinksOf = (effects: readonly Effect[]) => [
+      ...new Map(effects.map(({ sink }) => [labelOf(sink), sink])).values(),
+    ];
+    // A key that expires goes by itself.
+    const lasting = sinksOf(seeded.filter(({ expiry }) => !expiry));
+    return {
+      untouched: sinksOf(seeded)
+        .filter((sink) => this.isUntouched(sink, seeded, stored))
+        .map(labelOf),
+      emptied: lasting.filter((sink) => within(stored, labelOf(sink)).length === 0),
+    };
+  }
+
+  private isUntouched(sink: Sink, earlier: readonly Effect[], now: readonly Effect[]): boolean {
+    const contents = (effects: readonly Effect[]) => String(within(effects, labelOf(sink)).map(identityOf).sort());
+    return contents(earlier) === contents(now) && !this.isNamedLater(sink);
   }
 
   private get hasServers(): boolean {
@@ -90,6 +113,10 @@ export class StartUpWrites {
       release();
     });
   }
+}
+
+function within(effects: readonly Effect[], label: string): Effect[] {
+  return effects.filter(({ sink }) => labelOf(sink) === label);
 }
 
 function wordsOf(sql: string): string[] {

@@ -11,7 +11,7 @@ import { manualLink } from './manual-link.js';
 import { REMEDIES } from './patterns.js';
 import { twinOf } from './twins.js';
 
-const IN_LIBRARY = "The stall is in the client library, not in the app's code.";
+const IN_LIBRARY = 'The stall is in the client library, but the app can guard against it.';
 
 /** Groups the failures of one exploration by their cause. */
 export class Findings {

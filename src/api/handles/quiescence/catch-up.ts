@@ -13,7 +13,7 @@ const HEARTBEATS_OF_A_PAUSE = 2;
 /** As long as a session lasts. */
 const REAL_CATCH_UP_MS = 30_000;
 const PROVES_NOTHING = 'so a pass would prove nothing';
-const ADVICE = 'To test for just that, advance the clock and read the records.';
+const ADVICE = 'A test that expects this can advance the clock and read the records.';
 
 /** A consumer is stuck, so that nothing can be said of what it would have done. */
 export class StuckConsumerError extends KafkaDoubleError {
