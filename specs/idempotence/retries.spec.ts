@@ -40,11 +40,19 @@ describe.concurrent('when the first of two requests fails and is retried,', () =
     { idempotent: false, order: ['b', 'a'] },
     { idempotent: true, order: ['a', 'b'] },
   ])("Confluent's client with idempotent $idempotent writes $order", async ({ idempotent, order }, { kafka, name }) => {
-    // The long backoff keeps the retry behind the second request on a slow machine.
-    const native = { 'batch.num.messages': 1, 'retry.backoff.ms': 1000, 'retry.backoff.max.ms': 1000 };
-    const values = await produce({ kafka, name }, confluentClient, { idempotent, native }, (send, match) => {
-      kafka.onRequest('Produce', match).fail('NOT_ENOUGH_REPLICAS');
-      return send('a', 'b');
+    let inFlight = 0;
+    const native = {
+      'batch.num.messages': 1,
+      'statistics.interval.ms': 50,
+      stats_cb: ({ message }) => {
+        inFlight = JSON.parse(message).topics[name('orders')]?.partitions[0]?.msgs_inflight;
+      },
+    };
+    const values = await produce({ kafka, name }, confluentClient, { idempotent, native }, async (send, match) => {
+      const first = kafka.onRequest('Produce', match).hold();
+      // Were it to fail before the second has left, the client would keep that behind the retry.
+      const fail = kafka.until(() => inFlight === 2).then(() => first.release({ fail: 'NOT_ENOUGH_REPLICAS' }));
+      await Promise.all([send('a', 'b'), fail]);
     });
     expect(values).toEqual(['first', ...order]);
   });
