@@ -5,6 +5,7 @@ import type { Interceptor } from '../intercept/pipeline.js';
 import type { SchemaRegistry } from '../intercept/registry/types.js';
 import type { MatchHost } from '../intercept/rules/host.js';
 import type { Security } from '../kafka/cluster/security/listeners.js';
+import type { Caller } from '../sim/net/call-tap.js';
 import type { Incarnation } from '../sim/processes/incarnation.js';
 import type { Handles } from './handles/handles.js';
 import type { Liveness } from './handles/quiescence/liveness.js';
@@ -35,8 +36,8 @@ export interface FaultControl {
   restart(process: string, delayMs: number): Promise<void>;
   /** For so long from now, time does not count against any wait. */
   excuse(ms: number): void;
-  /** Has a server other than Kafka cut and refuse the connections of processes, or take them again. */
-  setRefusing(address: string, isRefusing: boolean): void;
+  /** Has a server other than Kafka cut and refuse the connections of processes, until the result is called. */
+  refuseConnections(address: string, onRefused: (caller: Caller) => void): () => void;
   isProvided(address: string): boolean;
   liveBrokers(): readonly number[];
   /** Has other brokers lead what this one does, but for internal topics and those that it `keeps`. */

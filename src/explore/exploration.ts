@@ -90,6 +90,10 @@ export async function runExploration(
     const result = await (replayed
       ? replayRun(exploration, replayed, lesson?.undisturbed)
       : search(exploration, hasFollowers));
+    if (lesson?.shortfall && !replayed) {
+      result.coverage.gaps.push(lesson.shortfall);
+      result.coverage.shortfall ??= lesson.shortfall;
+    }
     return conclude(id, result, lesson);
   } finally {
     cancellation.finish();

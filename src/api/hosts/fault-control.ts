@@ -47,7 +47,7 @@ export function createFaultControl({
     latestStart: (process) => processes.latest(process),
     restart: (process, delayMs) => processes.revive(process, delayMs),
     excuse: (ms) => demands.excuse(runtime.now(), ms),
-    setRefusing: (address, isRefusing) => gateway.servers.at(address).setRefusing(isRefusing),
+    refuseConnections: (address, onRefused) => gateway.servers.at(address).refuse(onRefused),
     isProvided: (address) => gateway.host.provided.has(address),
     isCompacted: async (topic) =>
       (await topicSettings(admin, topic, ['cleanup.policy']))['cleanup.policy']?.includes('compact') === true,

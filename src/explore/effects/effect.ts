@@ -72,6 +72,14 @@ export interface SeedData {
   readonly untouched: readonly string[];
   /** Those whose contents it has all deleted, which is an effect too. */
   readonly emptied: readonly Sink[];
+  /** By label: how many of its rows or entries differ at the end. */
+  readonly changes: ReadonlyMap<string, { readonly sink: Sink; readonly count: number }>;
+}
+
+/** A statement of SQL that has matched no row. */
+export interface EmptyWrite {
+  readonly verb: string;
+  readonly table: string;
 }
 
 /** What one run has left behind. */
@@ -81,6 +89,10 @@ export interface Observation {
   readonly startUpSinks: readonly string[];
   /** Only for the first run. */
   readonly seedData?: SeedData | undefined;
+  readonly emptyWrites: readonly EmptyWrite[];
+  /** Those with records from the scenario that nothing has fetched, and to which no process has written. */
+  readonly unreadTopics: readonly string[];
+  readonly readTopics: readonly string[];
   /** Whether a process wrote anything, once it had its input. */
   readonly hasWritten: boolean;
   /** What the processes printed, where none did. */
@@ -97,6 +109,11 @@ export interface Observation {
 
 export function labelOf({ kind, name, method }: Sink): string {
   return `${method ?? kind} ${name}`;
+}
+
+/** Without the schema, quotes and case, in which a statement and the catalog may differ. */
+export function tableOf(name: string): string {
+  return name.replace(/^.*\.|"/g, '').toLowerCase();
 }
 
 export function isInKey([path]: Field): boolean {

@@ -11,6 +11,7 @@ import { shortLivedWarnings, withResultKeys } from './expiring-keys.js';
 import { holdsResult } from './key-probes.js';
 import type { OracleRequest } from './oracle.js';
 import { redisSinkOf } from './redis-contents.js';
+import { unusedInputOf } from './unused-input.js';
 
 const VARIATIONS = [1, 2];
 /** In the label of a call to Redis. */
@@ -26,6 +27,8 @@ export interface Lesson {
   /** Absent where the scenario fails by itself, which the search is then given to tell. */
   readonly report: EffectsReport | undefined;
   readonly warnings: readonly string[];
+  /** Set where a pass would say nothing of a part of the scenario. */
+  readonly shortfall?: string | undefined;
 }
 
 /** Makes a few undisturbed runs, to learn which effects every run should have. */
@@ -36,7 +39,8 @@ export async function learnEffects(runner: Runner, expectation: Expectation): Pr
   const plain = first.observation;
   // Were it run again, it might pass, with nothing to be compared with.
   if (!plain) return { runner: { window: 1, run: async () => first }, runs: 0, report: undefined, warnings: [] };
-  checkIsComparable(plain, expectation);
+  const { shortfall, warnings: unused } = unusedInputOf(plain, expectation.ignored);
+  checkIsComparable(plain, expectation, shortfall);
   const observations = [plain];
   const warnings: string[] = [];
   for (const variation of VARIATIONS) {
@@ -64,10 +68,12 @@ export async function learnEffects(runner: Runner, expectation: Expectation): Pr
   const steady = baseline.filter(({ expected, seedData }) => expected.size > 0 || seedData === 'emptied');
   if (steady.every(({ isStartUpOnly, seedData }) => isStartUpOnly || seedData === 'untouched')) {
     throw new KafkaDoubleError(
-      'No effect is left to compare: each is ignored, expires soon, or differs between undisturbed runs. Reset whatever outlives a cluster.',
+      shortfall || unused.length > 0
+        ? ['No effect is left to compare.', shortfall ?? [], unused].flat().join('\n')
+        : 'No effect is left to compare: each changes nothing, is ignored, expires soon, or differs between undisturbed runs. Reset whatever outlives a cluster.',
     );
   }
-  warnings.push(...baseline.flatMap(blindSpotsOf), ...shortLivedWarnings(observations, isWanted));
+  warnings.push(...unused, ...baseline.flatMap(blindSpotsOf), ...shortLivedWarnings(observations, isWanted));
   if ([...plain.calls.keys()].some((label) => PUBLISHES.test(label)))
     warnings.push('What the app sends with PUBLISH is not compared, since Redis itself may drop such messages.');
   return {
@@ -75,8 +81,9 @@ export async function learnEffects(runner: Runner, expectation: Expectation): Pr
     baseline,
     undisturbed: first,
     runs: 1 + VARIATIONS.length + doubtful.length,
-    report: { ...reportOf(steady), reads: [...plain.reads] },
+    report: { ...reportOf(steady, plain), reads: [...plain.reads] },
     warnings,
+    shortfall,
   };
 }
 
@@ -111,7 +118,11 @@ function judging(runner: Runner, expectation: Expectation, baseline: Baseline): 
   };
 }
 
-function checkIsComparable({ unreadable, hasWritten, output }: Observation, { ignored }: Expectation): void {
+function checkIsComparable(
+  { unreadable, hasWritten, output }: Observation,
+  { ignored }: Expectation,
+  cause: string | undefined,
+): void {
   for (const [protocol, write] of unreadable) {
     if (isIgnored(ignored, protocol)) continue;
     const advice = ['postgres', 'redis'].includes(protocol)
@@ -124,12 +135,13 @@ function checkIsComparable({ unreadable, hasWritten, output }: Observation, { ig
   if (!hasWritten) {
     const problem =
       'The app has no effect to compare: with its input it wrote no record, row or key, and made no HTTP write.';
-    throw new KafkaDoubleError(output ? `${problem}\n\n${output}` : problem);
+    throw new KafkaDoubleError([problem, cause, output].filter(Boolean).join('\n\n'));
   }
 }
 
-function reportOf(baseline: Baseline): Omit<EffectsReport, 'reads'> {
-  const total = ({ expected }: Baseline[number]) => [...expected.values()].reduce((sum, { count }) => sum + count, 0);
+function reportOf(baseline: Baseline, { seedData }: Observation): Omit<EffectsReport, 'reads'> {
+  const total = ({ sink, expected }: SinkBaseline) =>
+    seedData?.changes.get(labelOf(sink))?.count ?? [...expected.values()].reduce((sum, { count }) => sum + count, 0);
   return {
     compared: baseline.map((one) => `${labelOf(one.sink)} (${one.seedData ?? counted(total(one), 'effect')})`),
     varying: baseline.flatMap(({ sink, masks }) => [...masks.keys()].map((path) => `${sink.name}.${path}`)),

@@ -7,6 +7,7 @@ import { type Operation, processOf } from '../../intercept/operation.js';
 import { accumulates, readsKeys } from '../../intercept/redis/commands.js';
 import type { Response } from '../../kafka/protocol/apis.js';
 import { type Effect, type Expiry, labelOf, type Observation, type Sink, withoutGenerated } from './effect.js';
+import { EmptyWrites } from './empty-writes.js';
 import { copiesOfRows, doubtfulKeysOf } from './expiring-keys.js';
 import { HttpWrites } from './http-effect.js';
 import { keysOf, MOST_PROBES } from './key-probes.js';
@@ -21,6 +22,7 @@ export class Observer {
   lastWriteAt = Number.NEGATIVE_INFINITY;
   private readonly topics: TopicWrites;
   private readonly http = new HttpWrites();
+  private readonly emptyWrites = new EmptyWrites();
   private readonly unreadable = new Map<string, string>();
   /** By label: whether it was written after the first record was read. */
   private readonly sinks = new Map<string, boolean>();
@@ -40,6 +42,7 @@ export class Observer {
   }
 
   async observe(): Promise<Observation> {
+    const { inputs, topicsRead } = this.control.runtime.readers;
     const [records, rows] = await Promise.all([this.topics.effects(), storedEffects(this.control)]);
     const stored = (await this.startUp?.mark(rows)) ?? { effects: rows, sinks: [] };
     // What a key is for is learnt from the first run alone.
@@ -58,6 +61,11 @@ export class Observer {
       effects: [...(this.hasRead ? sent : sent.map((effect) => ({ ...effect, isStartUp: false }))), ...kept],
       startUpSinks: this.hasRead ? [...early, ...stored.sinks] : [],
       seedData: await this.startUp?.seedData(rows),
+      emptyWrites: this.emptyWrites.all,
+      unreadTopics: [...inputs].filter(
+        (name) => !topicsRead.includes(name) && !this.sinks.has(labelOf({ kind: 'topic', name })),
+      ),
+      readTopics: topicsRead,
       hasWritten: this.hasWritten,
       unreadable: this.unreadable,
       reads: [...this.http.reads],
@@ -73,7 +81,9 @@ export class Observer {
       if (operation.call.protocol === 'redis') this.noteUses(operation.call.seen() as SeenRedisCall[]);
       if (!operation.isRoutine) this.count(operation);
       const result = answer as Result | undefined;
-      if (operation.writes && !result?.isError) this.called(operation, result);
+      if (!operation.writes || result?.isError) return;
+      this.called(operation, result);
+      if (this.hasRead && this.control.isProvided(operation.endpoint)) this.emptyWrites.add(operation, result);
     } else if (operation instanceof KafkaOperation) this.answered(operation, answer as Response | undefined);
   }
 

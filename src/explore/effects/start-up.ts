@@ -1,9 +1,11 @@
 import type { FaultControl } from '../../api/views.js';
-import type { SeenRedisCall, SeenSqlCall } from '../../intercept/calls/call.js';
+import type { Result, SeenRedisCall } from '../../intercept/calls/call.js';
 import { CallOperation } from '../../intercept/calls/operation.js';
 import { KafkaOperation } from '../../intercept/kafka/operation.js';
-import { type Interception, processOf } from '../../intercept/operation.js';
-import { type Effect, labelOf, type SeedData, type Sink } from './effect.js';
+import { type Interception, type Operation, processOf } from '../../intercept/operation.js';
+import type { SqlCall } from '../../intercept/sql/call.js';
+import { type Effect, labelOf, type SeedData, type Sink, tableOf } from './effect.js';
+import { hasChangedNothing } from './empty-writes.js';
 import { redisSinkOf } from './redis-contents.js';
 import { storedEffects } from './server-effects.js';
 import { identityOf, tally } from './tally.js';
@@ -18,8 +20,8 @@ export class StartUpWrites {
   private after: Promise<Effect[] | undefined> | undefined;
   /** What there was before the app's first write or record, whichever came first. */
   private seeded: Promise<Effect[] | undefined> | undefined;
-  /** The words of the later statements, and the labels of the later keys. */
-  private readonly namedLater = new Set<string>();
+  /** The tables, and the labels of the keys, that later writes have changed. */
+  private readonly writtenLater = new Set<string>();
 
   constructor(
     private readonly control: FaultControl,
@@ -30,17 +32,14 @@ export class StartUpWrites {
     control.intercept({
       accepts: (operation) => processOf(operation) !== undefined && this.hasServers,
       before: (at) => {
-        const { operation } = at;
-        const isStored =
-          operation instanceof CallOperation && operation.writes && control.isProvided(operation.endpoint);
-        if (isStored && this.after) this.noteNames(operation);
-        if (!isStored || this.after) return at.proceed();
+        if (!this.isStored(at.operation) || this.after) return at.proceed();
         this.before ??= read();
         this.seeded ??= this.before;
         this.proceedAfter(this.before, at);
       },
       after: (at) => {
         const { operation, answer } = at;
+        if (this.after && this.isStored(operation)) this.noteWrite(operation, answer as Result | undefined);
         if (!(operation instanceof KafkaOperation) || partsWithRecords(operation, answer).length === 0)
           return at.proceed();
         if (mayWriteUnseen()) this.before ??= Promise.resolve([]);
@@ -80,12 +79,23 @@ export class StartUpWrites {
         .filter((sink) => this.isUntouched(sink, seeded, stored))
         .map(labelOf),
       emptied: lasting.filter((sink) => within(stored, labelOf(sink)).length === 0),
+      changes: new Map(
+        sinksOf(seeded).map((sink) => {
+          const label = labelOf(sink);
+          return [label, { sink, count: countChanges(within(seeded, label), within(stored, label)) }];
+        }),
+      ),
     };
   }
 
   private isUntouched(sink: Sink, earlier: readonly Effect[], now: readonly Effect[]): boolean {
-    const contents = (effects: readonly Effect[]) => String(within(effects, labelOf(sink)).map(identityOf).sort());
-    return contents(earlier) === contents(now) && !this.isNamedLater(sink);
+    const label = labelOf(sink);
+    const isWritten = this.writtenLater.has(sink.kind === 'table' ? tableOf(sink.name) : label);
+    return !isWritten && countChanges(within(earlier, label), within(now, label)) === 0;
+  }
+
+  private isStored(operation: Operation): operation is CallOperation {
+    return operation instanceof CallOperation && operation.writes && this.control.isProvided(operation.endpoint);
   }
 
   private get hasServers(): boolean {
@@ -94,16 +104,13 @@ export class StartUpWrites {
   }
 
   /** Later writes may cancel out, as a reservation and its release do. */
-  private noteNames({ call }: CallOperation): void {
-    for (const seen of call.seen()) {
-      const { statement = '', keys = [] } = seen as Partial<SeenSqlCall & SeenRedisCall>;
-      for (const name of [...wordsOf(statement), ...keys.map((key) => labelOf(redisSinkOf(key)))])
-        this.namedLater.add(name);
-    }
-  }
-
-  private isNamedLater(sink: Sink): boolean {
-    return this.namedLater.has(sink.kind === 'table' ? String(wordsOf(sink.name).at(-1)) : labelOf(sink));
+  private noteWrite(operation: CallOperation, result: Result | undefined): void {
+    if (result?.isError || hasChangedNothing(operation, result)) return;
+    const { call } = operation;
+    for (const { writes, verb, label } of (call as Partial<SqlCall>).statements ?? [])
+      if (writes) this.writtenLater.add(tableOf(label.slice(verb.length + 1)));
+    for (const { keys = [] } of call.seen() as Partial<SeenRedisCall>[])
+      for (const key of keys) this.writtenLater.add(labelOf(redisSinkOf(key)));
   }
 
   private proceedAfter(reading: Promise<unknown>, at: Interception): void {
@@ -119,6 +126,12 @@ function within(effects: readonly Effect[], label: string): Effect[] {
   return effects.filter(({ sink }) => labelOf(sink) === label);
 }
 
-function wordsOf(sql: string): string[] {
-  return sql.toLowerCase().match(/[\p{L}\w$]+/gu) ?? [];
+/** A row that was updated counts once. */
+function countChanges(earlier: readonly Effect[], now: readonly Effect[]): number {
+  const left = tally(now);
+  const kept = [...tally(earlier)].reduce(
+    (sum, [key, { count }]) => sum + Math.min(count, left.get(key)?.count ?? 0),
+    0,
+  );
+  return Math.max(earlier.length, now.length) - kept;
 }

@@ -2,6 +2,7 @@ import { subjectsOf } from '../../history/describe-request.js';
 import { disconnect, fail, Hold } from '../../intercept/effects.js';
 import { isKafka } from '../../intercept/kafka/operation.js';
 import type { Interception, Operation } from '../../intercept/operation.js';
+import type { Caller } from '../../sim/net/call-tap.js';
 import { membershipFrom } from '../points/kafka-facts.js';
 import type { FaultHost } from './fault-host.js';
 
@@ -33,10 +34,26 @@ export async function refuseAll(host: FaultHost, struck: Interception): Promise<
     if (isDown) refuse(at);
     return isDown;
   });
-  if (refusesConnections) host.control.setRefusing(endpoint, true);
+  const acceptAgain = refusesConnections ? refuseConnections(host, endpoint) : undefined;
   await host.last(OUTAGE_MS);
-  if (refusesConnections) host.control.setRefusing(endpoint, false);
+  acceptAgain?.();
   end();
+}
+
+function refuseConnections({ control, trace }: FaultHost, endpoint: string): () => void {
+  // A client may try many times, so the timeline shows only the first, with and without work in hand.
+  const hadWork = new WeakMap<Caller, boolean>();
+  return control.refuseConnections(endpoint, (caller) => {
+    const { name, hasWorkInHand } = caller;
+    trace.connectionRefused(caller, endpoint);
+    if (hadWork.get(caller) === hasWorkInHand) return;
+    hadWork.set(caller, hasWorkInHand);
+    control.runtime.history.record({
+      type: 'fault',
+      rule: `explore: the outage refused ${name}'s new connection`,
+      process: name,
+    });
+  });
 }
 
 export async function silenceBroker(host: FaultHost, at: Interception): Promise<void> {

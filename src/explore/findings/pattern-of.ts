@@ -50,6 +50,8 @@ function patternOfLoss(
   if (fault.phase === 'after' && point.step.type === 'call' && extra?.name === point.step.name) return 'marked-early';
   if (SERVER_FAULTS.includes(fault.kind) && !wasRestarted && !wasRedelivered)
     return point.step.type === 'lookup' && !lastWrite && !point.group && !wasCommitted ? 'start-failed' : 'swallowed';
+  // The first error may have ended the process, and the next start have met the same outage.
+  if (fault.kind === 'outage' && evidence.wasCommittedAfterRefusal) return 'swallowed';
   if (!lastWrite) return undefined;
   if (isCommit(lastWrite)) return 'committed-early';
   // Other writes may have followed the commit. An outbox loses work with no redelivery too, but takes it from its store.

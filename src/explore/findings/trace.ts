@@ -1,5 +1,7 @@
 import type { FaultControl } from '../../api/views.js';
+import { CallOperation } from '../../intercept/calls/operation.js';
 import type { Operation } from '../../intercept/operation.js';
+import type { Caller } from '../../sim/net/call-tap.js';
 import { fetchedIn } from '../points/kafka-facts.js';
 import type { PointFinder } from '../points/point-finder.js';
 import { isCommit, isEffect, type SeenPoint, type Step } from '../points/step.js';
@@ -28,6 +30,8 @@ export interface Evidence {
   readonly wasRestarted: boolean;
   /** Whether the start that was struck went on to commit. */
   readonly wasCommitted: boolean;
+  /** Whether a process committed records whose last attempt a server had turned away. */
+  readonly wasCommittedAfterRefusal: boolean;
   /** Whether a process was still making calls at the end. */
   readonly keepsCalling: boolean;
   /** What a process threw since the first fault, or else the lines that it printed which read as errors. */
@@ -50,6 +54,9 @@ export class Trace {
   /** By group and partition. */
   private readonly deliveredTo = new Map<string, number>();
   private since = { wasRedelivered: false, wasRestarted: false, wasCommitted: false };
+  /** By process: the server that has turned its work away, until that gets through or its records come again. */
+  private readonly refusedBy = new Map<string, string>();
+  private wasCommittedAfterRefusal = false;
   private lastCallAt = Number.NEGATIVE_INFINITY;
   private readonly processes = new Set<string>();
   private thrown: string | undefined;
@@ -79,6 +86,8 @@ export class Trace {
 
   applied({ step, carried }: SeenPoint, { isCall, endpoint }: Operation): void {
     if (isCall && endpoint !== undefined) this.endpoints.add(endpoint);
+    if (this.refusedBy.get(step.process) === endpoint) this.refusedBy.delete(step.process);
+    this.wasCommittedAfterRefusal ||= isCommit(step) && this.refusedBy.has(step.process);
     // Threads batch differently each time, so each of their records counts by itself.
     for (const { label = step.label } of isEffect(step) ? (carried ?? [step]) : [])
       this.effects.push(label === step.label ? step : { ...step, label });
@@ -87,8 +96,14 @@ export class Trace {
     if (isCommit(step) && isStruck && !this.since.wasRestarted) this.since.wasCommitted = true;
   }
 
-  turnedAway({ label, shape = label }: Operation): void {
-    this.refused.add(shape);
+  turnedAway(operation: Operation): void {
+    this.refused.add(operation.shape ?? operation.label);
+    if (operation instanceof CallOperation && !operation.isRoutine)
+      this.connectionRefused(operation.owner, operation.endpoint);
+  }
+
+  connectionRefused({ name, hasWorkInHand }: Caller, endpoint: string): void {
+    if (hasWorkInHand) this.refusedBy.set(name, endpoint);
   }
 
   passedOver({ description }: Operation, answer: unknown): void {
@@ -100,7 +115,11 @@ export class Trace {
     for (const { key, batches } of fetchedIn(answer)) {
       const name = `${key} ${this.finder.groupOf(process)}`;
       const earlier = this.deliveredTo.get(name) ?? -1;
-      this.since.wasRedelivered ||= Number(batches[0]?.lastOffset) <= earlier;
+      if (Number(batches[0]?.lastOffset) <= earlier) {
+        this.since.wasRedelivered = true;
+        this.wasCommittedAfterRefusal = false;
+        this.refusedBy.delete(process);
+      }
       this.deliveredTo.set(name, Math.max(earlier, Number(batches.at(-1)?.lastOffset)));
     }
   }
@@ -124,6 +143,7 @@ export class Trace {
       effects,
       refused: [...this.refused],
       ...since,
+      wasCommittedAfterRefusal: this.wasCommittedAfterRefusal,
       keepsCalling,
       appErrors: this.thrown ? [this.thrown] : [...this.processes].flatMap((name) => this.errorsLoggedBy(name)),
     };

@@ -20,7 +20,11 @@ export class Opening {
       const endCalling = gateway.noteCalling(caller);
       const conclude = (tell?: () => void) => () => {
         endCalling();
-        if (tell && gateway.servers.at(splice.address).isRefusing) return splice.endToClient(refusal(splice.address));
+        const onRefused = tell && gateway.servers.at(splice.address).onRefused;
+        if (onRefused) {
+          onRefused(caller);
+          return splice.endToClient(refusal(splice.address));
+        }
         // HTTP/2 takes the connection over as it opens, and must find the server's first frames there.
         if (!splice.isListenedTo) hear();
         done(this);

@@ -1,5 +1,5 @@
 import type { Timer } from '../../base/clock.js';
-import type { Splice } from '../../sim/net/call-tap.js';
+import type { Caller, Splice } from '../../sim/net/call-tap.js';
 import { onNextTurn } from '../../sim/time/real-time.js';
 import type { Protocol } from './protocol.js';
 
@@ -35,8 +35,8 @@ export class Server {
   readonly peers = new Set<Peer>();
   /** Set once its own clock has turned out to matter. */
   keepsRealTime = false;
-  /** Set while processes cannot connect to it. */
-  isRefusing = false;
+  /** Set while processes cannot connect to it, and told of each that tries. */
+  onRefused: ((caller: Caller) => void) | undefined;
   private readonly states = new Map<object, { close?(): void }>();
 
   constructor(
@@ -75,9 +75,13 @@ export class Server {
       this.host.soon(() => this.settle());
   }
 
-  setRefusing(isRefusing: boolean): void {
-    this.isRefusing = isRefusing;
-    for (const peer of isRefusing ? [...this.peers] : []) if (!peer.splice.isBorrowed) peer.cut();
+  /** Cuts and refuses the connections of processes, until the result is called. */
+  refuse(onRefused: (caller: Caller) => void): () => void {
+    this.onRefused = onRefused;
+    for (const peer of [...this.peers]) if (!peer.splice.isBorrowed) peer.cut();
+    return () => {
+      this.onRefused = undefined;
+    };
   }
 
   keepRealTime(cause: string, remedy: string): void {

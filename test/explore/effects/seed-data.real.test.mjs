@@ -1,17 +1,17 @@
 // Rows and keys that the scenario puts in place are not the app's work.
 import Redis from 'ioredis';
 import pg from 'pg';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { explore } from '../../../src/index.js';
-import { failureOf, service, TOPICS } from '../support/scenarios.js';
+import { failureOf, service, TOPICS, warnings } from '../support/scenarios.js';
 
 const schema = `
-  CREATE TABLE prices (total int); INSERT INTO prices VALUES (5);
+  CREATE TABLE prices (total int); INSERT INTO prices VALUES (5), (7);
   CREATE TABLE carts (id text); INSERT INTO carts VALUES ('a');
   CREATE TABLE audit (id text)`;
 
-/** Explores a service whose handler is `handle({ sql, redis })`. */
-const exploring = (handle, options) =>
+/** Explores a service whose handler is `handle({ sql, redis })`. `start` gets the same. */
+const exploring = (handle, { start, ...options }) =>
   explore(
     async (kafka) => {
       const [database, cache] = [await kafka.postgres({ schema }), await kafka.redis()];
@@ -20,7 +20,9 @@ const exploring = (handle, options) =>
         const [pool, redis] = [new pg.Pool({ connectionString: database.url }), new Redis(cache.url)];
         pool.on('error', () => {});
         redis.on('error', () => {});
-        return () => handle({ sql: (text) => pool.query(text), redis });
+        const servers = { sql: (text) => pool.query(text), redis };
+        start?.(servers);
+        return () => handle(servers);
       };
       kafka.run(service(setUp), { name: 'billing' });
     },
@@ -46,4 +48,72 @@ test('a key that expires must be there, if they are all else that there is', asy
   const save = ({ redis }) => redis.set('cache:a', '5', 'EX', 86_400).catch(() => {});
   const error = await failureOf(exploring(save, { only: { operation: 'SET' } }));
   expect(error.message).toMatch(/^The entry .*cache:a.* is lost/);
+});
+
+const only = { operation: 'OffsetCommit' };
+const audited =
+  (...statements) =>
+  async ({ sql }) => {
+    for (const statement of statements) await sql(statement);
+    await sql("INSERT INTO audit SELECT 'a' WHERE NOT EXISTS (SELECT FROM audit)");
+  };
+
+test('only the rows that change count as effects', async () => {
+  const { effects } = await exploring(({ sql }) => sql('UPDATE prices SET total = 6 WHERE total = 5'), { only });
+  expect(effects.compared).toEqual(['table prices (1 effect)', 'table carts (untouched)']);
+});
+
+test('a table that the app only copies from is untouched', async () => {
+  const copy = ({ sql }) => sql('INSERT INTO audit SELECT total FROM prices');
+  expect((await failureOf(exploring(copy, { ignore: ['audit'] }))).message).toMatch(/^No effect is left to compare/);
+});
+
+test('writes that cancel out are named, since their loss may not show', async () => {
+  const told = warnings();
+  await exploring(audited('UPDATE prices SET total = total'), { only });
+  expect(told()).toEqual([expect.stringContaining('writes to table prices, which ends as it began')]);
+});
+
+describe('a write that matches no row', () => {
+  const mistyped = 'UPDATE prices SET total = total - 1 WHERE total = 50';
+
+  test('is named as the reason that there is no effect', async () => {
+    const { message } = await failureOf(exploring(({ sql }) => sql(mistyped), { only }));
+    expect(message).toMatch(/^No effect is left to compare\.\nUPDATE prices never changes a row/);
+  });
+
+  test('keeps the other effects from passing, unless its table is ignored', async () => {
+    const { message, report } = await failureOf(exploring(audited(mistyped), { only }));
+    expect(message).toMatch(/^UPDATE prices never changes a row.* or ignore prices\.$/);
+    expect(report.caveats).toContain(message);
+    expect(await exploring(audited(mistyped), { only, ignore: ['prices'] })).toMatchObject({ failures: [] });
+  });
+
+  test('hides no finding', async () => {
+    const careless = (servers) => audited(mistyped)(servers).catch(() => {});
+    const { message } = await failureOf(exploring(careless, { only: { operation: 'INSERT' } }));
+    expect(message).toMatch(/^The row \{id="a"\} in table audit is lost/);
+  });
+
+  test('gets only a warning if it deletes', async () => {
+    const told = warnings();
+    await exploring(audited("DELETE FROM carts WHERE id = 'b'"), { only });
+    expect(told()).toEqual([expect.stringContaining('DELETE carts never changes a row')]);
+  });
+
+  test.each([
+    ['an insert follows it', audited("UPDATE audit SET id = 'b' WHERE id = 'b'"), undefined],
+    ['a part of it has changed one', audited('WITH x AS (UPDATE prices SET total = 1) SELECT WHERE false'), undefined],
+    ['a timer runs it too', audited(mistyped), ({ sql }) => setInterval(() => sql(mistyped).catch(() => {}), 5000)],
+  ])('is in order if %s', async (_, handle, start) => {
+    const told = warnings();
+    await exploring(handle, { only, start });
+    expect(told()).toEqual([]);
+  });
+
+  test('is no effect in Redis either', async () => {
+    const start = ({ redis }) => redis.set('cart:a', '1');
+    const { message } = await failureOf(exploring(({ redis }) => redis.del('cart:b'), { only, start }));
+    expect(message).toMatch(/^No effect is left to compare/);
+  });
 });

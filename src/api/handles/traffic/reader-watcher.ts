@@ -69,12 +69,16 @@ export class ReaderWatcher implements TrafficObserver {
     return [...this.byClient.values()].flatMap((readers) => [...readers.values()]);
   }
 
+  get topicsRead(): string[] {
+    return [...new Set([...this.fetchedTopics].map((key) => this.history.topicName(key) ?? key))];
+  }
+
   readerOf(link: Link | undefined): Reader | undefined {
     return link && this.byLink.get(link);
   }
 
   isRead(topic: string): boolean {
-    return [...this.fetchedTopics].some((key) => key === topic || this.history.topicName(key) === topic);
+    return this.topicsRead.includes(topic);
   }
 
   /** The commits that a group's processes have sent and then gone on from, and that never landed. */
@@ -157,6 +161,7 @@ export class ReaderWatcher implements TrafficObserver {
         return;
       case 'ShareFetch':
         this.workers.add(link.process);
+        for (const { topicId } of request.body.topics) this.fetchedTopics.add(topicId);
         return;
       case 'Produce':
         this.workers.add(link.process);
