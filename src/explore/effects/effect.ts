@@ -76,10 +76,12 @@ export interface SeedData {
   readonly changes: ReadonlyMap<string, { readonly sink: Sink; readonly count: number }>;
 }
 
-/** A statement of SQL that has matched no row. */
-export interface EmptyWrite {
+/** A statement of SQL that has never matched a row. */
+export interface EmptyStatement {
   readonly verb: string;
   readonly table: string;
+  /** Whether it has come only while its process had a record in hand. */
+  readonly isForRecords: boolean;
 }
 
 /** What one run has left behind. */
@@ -89,7 +91,8 @@ export interface Observation {
   readonly startUpSinks: readonly string[];
   /** Only for the first run. */
   readonly seedData?: SeedData | undefined;
-  readonly emptyWrites: readonly EmptyWrite[];
+  /** Only for the first run. */
+  readonly emptyStatements: readonly EmptyStatement[];
   /** Those with records from the scenario that nothing has fetched, and to which no process has written. */
   readonly unreadTopics: readonly string[];
   readonly readTopics: readonly string[];
@@ -109,11 +112,6 @@ export interface Observation {
 
 export function labelOf({ kind, name, method }: Sink): string {
   return `${method ?? kind} ${name}`;
-}
-
-/** Without the schema, quotes and case, in which a statement and the catalog may differ. */
-export function tableOf(name: string): string {
-  return name.replace(/^.*\.|"/g, '').toLowerCase();
 }
 
 export function isInKey([path]: Field): boolean {

@@ -7,13 +7,14 @@ import { type Operation, processOf } from '../../intercept/operation.js';
 import { accumulates, readsKeys } from '../../intercept/redis/commands.js';
 import type { Response } from '../../kafka/protocol/apis.js';
 import { type Effect, type Expiry, labelOf, type Observation, type Sink, withoutGenerated } from './effect.js';
-import { EmptyWrites } from './empty-writes.js';
+import { EmptyStatements } from './empty-statements.js';
 import { copiesOfRows, doubtfulKeysOf } from './expiring-keys.js';
 import { HttpWrites } from './http-effect.js';
 import { keysOf, MOST_PROBES } from './key-probes.js';
 import { saveKeys } from './redis-contents.js';
 import { storedEffects } from './server-effects.js';
 import type { StartUpWrites } from './start-up.js';
+import { tableFinder } from './tables.js';
 import { partsWithRecords, TopicWrites } from './topic-effects.js';
 
 /** Follows what the processes of one run write, and reads what is left of it. */
@@ -22,7 +23,7 @@ export class Observer {
   lastWriteAt = Number.NEGATIVE_INFINITY;
   private readonly topics: TopicWrites;
   private readonly http = new HttpWrites();
-  private readonly emptyWrites = new EmptyWrites();
+  private readonly emptyStatements = new EmptyStatements();
   private readonly unreadable = new Map<string, string>();
   /** By label: whether it was written after the first record was read. */
   private readonly sinks = new Map<string, boolean>();
@@ -44,7 +45,8 @@ export class Observer {
   async observe(): Promise<Observation> {
     const { inputs, topicsRead } = this.control.runtime.readers;
     const [records, rows] = await Promise.all([this.topics.effects(), storedEffects(this.control)]);
-    const stored = (await this.startUp?.mark(rows)) ?? { effects: rows, sinks: [] };
+    const tableOf = this.startUp ? await tableFinder(this.control) : () => undefined;
+    const stored = (await this.startUp?.mark(rows, tableOf)) ?? { effects: rows, sinks: [] };
     // What a key is for is learnt from the first run alone.
     const copies = this.startUp ? copiesOfRows(rows) : new Set();
     const useOf = (key: string) => this.keyUses.get(key) ?? (copies.has(key) ? 'copied' : undefined);
@@ -60,8 +62,8 @@ export class Observer {
       // An app that reads no record does all its work before the first.
       effects: [...(this.hasRead ? sent : sent.map((effect) => ({ ...effect, isStartUp: false }))), ...kept],
       startUpSinks: this.hasRead ? [...early, ...stored.sinks] : [],
-      seedData: await this.startUp?.seedData(rows),
-      emptyWrites: this.emptyWrites.all,
+      seedData: await this.startUp?.seedData(rows, tableOf),
+      emptyStatements: this.emptyStatements.list(tableOf),
       unreadTopics: [...inputs].filter(
         (name) => !topicsRead.includes(name) && !this.sinks.has(labelOf({ kind: 'topic', name })),
       ),
@@ -81,9 +83,10 @@ export class Observer {
       if (operation.call.protocol === 'redis') this.noteUses(operation.call.seen() as SeenRedisCall[]);
       if (!operation.isRoutine) this.count(operation);
       const result = answer as Result | undefined;
-      if (!operation.writes || result?.isError) return;
-      this.called(operation, result);
-      if (this.hasRead && this.control.isProvided(operation.endpoint)) this.emptyWrites.add(operation, result);
+      if (result?.isError) return;
+      if (operation.writes) this.called(operation, result);
+      if (this.startUp && this.hasRead && this.control.isProvided(operation.endpoint))
+        this.emptyStatements.add(operation, result);
     } else if (operation instanceof KafkaOperation) this.answered(operation, answer as Response | undefined);
   }
 

@@ -4,7 +4,7 @@ import { type Effect, fieldsOf } from './effect.js';
 import { entriesOf } from './redis-contents.js';
 import { withSchemasApplied } from './schema-fields.js';
 
-const OWN_RELATIONS = `pg_class class JOIN pg_namespace namespace ON namespace.oid = relnamespace
+export const OWN_RELATIONS = `pg_class class JOIN pg_namespace namespace ON namespace.oid = relnamespace
   WHERE nspname !~ '^(pg_|information_schema$|kafka_double$)'`;
 const TABLES = `SELECT format('SELECT %L AS name, to_jsonb(whole.*)::text AS row FROM ONLY %I.%I whole',
   class.oid::regclass, nspname, relname) AS query FROM ${OWN_RELATIONS} AND relkind = 'r'`;

@@ -4,10 +4,11 @@ import { CallOperation } from '../../intercept/calls/operation.js';
 import { KafkaOperation } from '../../intercept/kafka/operation.js';
 import { type Interception, type Operation, processOf } from '../../intercept/operation.js';
 import type { SqlCall } from '../../intercept/sql/call.js';
-import { type Effect, labelOf, type SeedData, type Sink, tableOf } from './effect.js';
-import { hasChangedNothing } from './empty-writes.js';
+import { type Effect, labelOf, type SeedData, type Sink } from './effect.js';
+import { hasMatchedNothing } from './empty-statements.js';
 import { redisSinkOf } from './redis-contents.js';
 import { storedEffects } from './server-effects.js';
+import { subjectOf, type TableFinder } from './tables.js';
 import { identityOf, tally } from './tally.js';
 import { partsWithRecords } from './topic-effects.js';
 
@@ -20,8 +21,8 @@ export class StartUpWrites {
   private after: Promise<Effect[] | undefined> | undefined;
   /** What there was before the app's first write or record, whichever came first. */
   private seeded: Promise<Effect[] | undefined> | undefined;
-  /** The tables, and the labels of the keys, that later writes have changed. */
-  private readonly writtenLater = new Set<string>();
+  /** What later writes have changed: the subjects of their statements, and the labels of their keys. */
+  private readonly written = { subjects: new Set<string>(), keys: new Set<string>() };
 
   constructor(
     private readonly control: FaultControl,
@@ -51,7 +52,7 @@ export class StartUpWrites {
   }
 
   /** Marks those of `stored` that start-up has left, and gives the labels of the sinks that nothing has touched since. */
-  async mark(stored: readonly Effect[]): Promise<{ effects: Effect[]; sinks: string[] }> {
+  async mark(stored: readonly Effect[], tableOf: TableFinder): Promise<{ effects: Effect[]; sinks: string[] }> {
     const [before, after] = await Promise.all([this.before, this.after]);
     const sinks = new Map(stored.map(({ sink }) => [labelOf(sink), sink]));
     const parts = [...sinks].map(([label, sink]) => {
@@ -59,7 +60,7 @@ export class StartUpWrites {
       if (!before || !after) return { effects: own, sinks: [] };
       const [seeded, started] = [tally(within(before, label)), tally(within(after, label))];
       const isAdded = (identity: string) => (started.get(identity)?.count ?? 0) > (seeded.get(identity)?.count ?? 0);
-      const isStartUpOnly = [...started.keys()].some(isAdded) && this.isUntouched(sink, after, stored);
+      const isStartUpOnly = [...started.keys()].some(isAdded) && this.isUntouched(sink, after, stored, tableOf);
       const effects = own.map((effect) => ({ ...effect, isStartUp: isAdded(identityOf(effect)) }));
       return { effects, sinks: isStartUpOnly ? [label] : [] };
     });
@@ -67,7 +68,7 @@ export class StartUpWrites {
   }
 
   /** What has become of the rows and keys that the scenario put there. */
-  async seedData(stored: readonly Effect[]): Promise<SeedData> {
+  async seedData(stored: readonly Effect[], tableOf: TableFinder): Promise<SeedData> {
     const seeded = (await this.seeded) ?? [];
     const sinksOf = (effects: readonly Effect[]) => [
       ...new Map(effects.map(({ sink }) => [labelOf(sink), sink])).values(),
@@ -76,7 +77,7 @@ export class StartUpWrites {
     const lasting = sinksOf(seeded.filter(({ expiry }) => !expiry));
     return {
       untouched: sinksOf(seeded)
-        .filter((sink) => this.isUntouched(sink, seeded, stored))
+        .filter((sink) => this.isUntouched(sink, seeded, stored, tableOf))
         .map(labelOf),
       emptied: lasting.filter((sink) => within(stored, labelOf(sink)).length === 0),
       changes: new Map(
@@ -88,9 +89,10 @@ export class StartUpWrites {
     };
   }
 
-  private isUntouched(sink: Sink, earlier: readonly Effect[], now: readonly Effect[]): boolean {
+  private isUntouched(sink: Sink, earlier: readonly Effect[], now: readonly Effect[], tableOf: TableFinder): boolean {
     const label = labelOf(sink);
-    const isWritten = this.writtenLater.has(sink.kind === 'table' ? tableOf(sink.name) : label);
+    const { subjects, keys } = this.written;
+    const isWritten = sink.kind === 'table' ? [...subjects].map(tableOf).includes(sink.name) : keys.has(label);
     return !isWritten && countChanges(within(earlier, label), within(now, label)) === 0;
   }
 
@@ -105,12 +107,12 @@ export class StartUpWrites {
 
   /** Later writes may cancel out, as a reservation and its release do. */
   private noteWrite(operation: CallOperation, result: Result | undefined): void {
-    if (result?.isError || hasChangedNothing(operation, result)) return;
+    if (result?.isError || hasMatchedNothing(operation, result)) return;
     const { call } = operation;
-    for (const { writes, verb, label } of (call as Partial<SqlCall>).statements ?? [])
-      if (writes) this.writtenLater.add(tableOf(label.slice(verb.length + 1)));
+    for (const statement of (call as Partial<SqlCall>).statements ?? [])
+      if (statement.writes) this.written.subjects.add(subjectOf(statement));
     for (const { keys = [] } of call.seen() as Partial<SeenRedisCall>[])
-      for (const key of keys) this.writtenLater.add(labelOf(redisSinkOf(key)));
+      for (const key of keys) this.written.keys.add(labelOf(redisSinkOf(key)));
   }
 
   private proceedAfter(reading: Promise<unknown>, at: Interception): void {

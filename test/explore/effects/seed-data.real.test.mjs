@@ -8,7 +8,8 @@ import { failureOf, service, TOPICS, warnings } from '../support/scenarios.js';
 const schema = `
   CREATE TABLE prices (total int); INSERT INTO prices VALUES (5), (7);
   CREATE TABLE carts (id text); INSERT INTO carts VALUES ('a');
-  CREATE TABLE audit (id text)`;
+  CREATE TABLE audit (id text); CREATE VIEW trail AS SELECT * FROM audit;
+  CREATE SCHEMA "Old"; CREATE TABLE "Old".prices (total int)`;
 
 /** Explores a service whose handler is `handle({ sql, redis })`. `start` gets the same. */
 const exploring = (handle, { start, ...options }) =>
@@ -95,14 +96,38 @@ describe('a write that matches no row', () => {
     expect(message).toMatch(/^The row \{id="a"\} in table audit is lost/);
   });
 
-  test('gets only a warning if it deletes', async () => {
+  test('is told from a write to a table of that name in another schema', async () => {
+    const { message } = await failureOf(
+      exploring(audited(mistyped, 'INSERT INTO "Old".prices VALUES (1)'), { only, ignore: ['"Old".prices'] }),
+    );
+    expect(message).toMatch(/^UPDATE prices never changes a row/);
+  });
+
+  test('names its table as `ignore` takes it', async () => {
+    const handle = audited('UPDATE "Old"."prices" SET total = 1');
+    const [, name] = /or ignore (.*)\.$/.exec((await failureOf(exploring(handle, { only }))).message);
+    expect(name).toBe('"Old".prices');
+    expect(await exploring(handle, { only, ignore: [name] })).toMatchObject({ failures: [] });
+  });
+
+  test.each([
+    ['it deletes', audited("DELETE FROM carts WHERE id = 'b'"), 'DELETE carts never changes a row'],
+    ['a read comes in its place', audited("SELECT FROM carts WHERE id = 'b'"), 'SELECT carts never finds a row'],
+    ['the record changes other rows', audited("UPDATE carts SET id = 'b'", mistyped), 'UPDATE prices never changes'],
+    [
+      'it comes once the record is done',
+      (servers) => audited()(servers).then(() => void setTimeout(() => servers.sql(mistyped).catch(() => {}), 1000)),
+      'UPDATE prices never changes',
+    ],
+  ])('gets only a warning if %s', async (_, handle, warning) => {
     const told = warnings();
-    await exploring(audited("DELETE FROM carts WHERE id = 'b'"), { only });
-    expect(told()).toEqual([expect.stringContaining('DELETE carts never changes a row')]);
+    await exploring(handle, { only });
+    expect(told()).toEqual([expect.stringContaining(warning)]);
   });
 
   test.each([
     ['an insert follows it', audited("UPDATE audit SET id = 'b' WHERE id = 'b'"), undefined],
+    ['it goes through a view', audited("UPDATE trail SET id = 'b' WHERE id = 'b'"), undefined],
     ['a part of it has changed one', audited('WITH x AS (UPDATE prices SET total = 1) SELECT WHERE false'), undefined],
     ['a timer runs it too', audited(mistyped), ({ sql }) => setInterval(() => sql(mistyped).catch(() => {}), 5000)],
   ])('is in order if %s', async (_, handle, start) => {
