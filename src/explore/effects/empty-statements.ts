@@ -1,8 +1,9 @@
 import type { Result } from '../../intercept/calls/call.js';
 import type { CallOperation } from '../../intercept/calls/operation.js';
 import { rowsOutcome, type SqlCall } from '../../intercept/sql/call.js';
+import type { Statement } from '../../intercept/sql/statement.js';
 import type { EmptyStatement } from './effect.js';
-import { subjectOf, type TableFinder } from './tables.js';
+import type { TableFinder } from './tables.js';
 
 /** With others, such as HSET and DECR, an answer of 0 does not mean that nothing has changed. */
 const REMOVES = /^(\w?DEL|UNLINK|\w?REM)$/;
@@ -11,10 +12,7 @@ export function hasMatchedNothing({ call }: CallOperation, result: Result | unde
   return result?.outcome === rowsOutcome(0) || (result?.outcome === '0' && REMOVES.test(call.verb));
 }
 
-interface Uses {
-  readonly verb: string;
-  readonly subject: string;
-  readonly writes: boolean;
+interface Uses extends Pick<Statement, 'verb' | 'subject' | 'writes'> {
   readonly hasMatched: boolean;
   /** Whether it has come only while its process had a record in hand. */
   readonly isForRecords: boolean;
@@ -27,13 +25,12 @@ export class EmptyStatements {
   private readonly uses = new Map<string, Uses>();
 
   add(operation: CallOperation, result: Result | undefined): void {
-    for (const statement of (operation.call as Partial<SqlCall>).statements ?? []) {
-      const { verb, writes, text } = statement;
+    for (const { verb, subject, writes, text } of (operation.call as Partial<SqlCall>).statements ?? []) {
       const known = this.uses.get(text);
       this.uses.set(text, {
         verb,
         writes,
-        subject: subjectOf(statement),
+        subject,
         hasMatched: known?.hasMatched || !hasMatchedNothing(operation, result),
         isForRecords: known?.isForRecords !== false && operation.owner.hasWorkInHand,
         isPoll: known?.isPoll || operation.isRoutine,

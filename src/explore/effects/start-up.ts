@@ -8,7 +8,7 @@ import { type Effect, labelOf, type SeedData, type Sink } from './effect.js';
 import { hasMatchedNothing } from './empty-statements.js';
 import { redisSinkOf } from './redis-contents.js';
 import { storedEffects } from './server-effects.js';
-import { subjectOf, type TableFinder } from './tables.js';
+import type { TableFinder } from './tables.js';
 import { identityOf, tally } from './tally.js';
 import { partsWithRecords } from './topic-effects.js';
 
@@ -109,8 +109,8 @@ export class StartUpWrites {
   private noteWrite(operation: CallOperation, result: Result | undefined): void {
     if (result?.isError || hasMatchedNothing(operation, result)) return;
     const { call } = operation;
-    for (const statement of (call as Partial<SqlCall>).statements ?? [])
-      if (statement.writes) this.written.subjects.add(subjectOf(statement));
+    for (const { writes, subject } of (call as Partial<SqlCall>).statements ?? [])
+      if (writes && subject !== undefined) this.written.subjects.add(subject);
     for (const { keys = [] } of call.seen() as Partial<SeenRedisCall>[])
       for (const key of keys) this.written.keys.add(labelOf(redisSinkOf(key)));
   }

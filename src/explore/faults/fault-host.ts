@@ -10,7 +10,7 @@ export type Filter = (at: Interception, proceed: () => void) => boolean;
 export interface FaultHost {
   readonly control: FaultControl;
   readonly finder: Pick<PointFinder, 'groupOf' | 'sessionMsOf'>;
-  readonly trace: Pick<Trace, 'connectionRefused'>;
+  readonly trace: Pick<Trace, 'callRefused'>;
   /** For a fault that goes beyond one operation. Returns what ends it. */
   intercept(filter: Filter): () => void;
   /** Lets a fault last so long. No wait counts that time. */

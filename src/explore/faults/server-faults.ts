@@ -45,7 +45,7 @@ function refuseConnections({ control, trace }: FaultHost, endpoint: string): () 
   const hadWork = new WeakMap<Caller, boolean>();
   return control.refuseConnections(endpoint, (caller) => {
     const { name, hasWorkInHand } = caller;
-    trace.connectionRefused(caller, endpoint);
+    trace.callRefused(caller, endpoint);
     if (hadWork.get(caller) === hasWorkInHand) return;
     hadWork.set(caller, hasWorkInHand);
     control.runtime.history.record({

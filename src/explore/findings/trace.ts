@@ -99,10 +99,10 @@ export class Trace {
   turnedAway(operation: Operation): void {
     this.refused.add(operation.shape ?? operation.label);
     if (operation instanceof CallOperation && !operation.isRoutine)
-      this.connectionRefused(operation.owner, operation.endpoint);
+      this.callRefused(operation.owner, operation.endpoint);
   }
 
-  connectionRefused({ name, hasWorkInHand }: Caller, endpoint: string): void {
+  callRefused({ name, hasWorkInHand }: Caller, endpoint: string): void {
     if (hasWorkInHand) this.refusedBy.set(name, endpoint);
   }
 

@@ -25,6 +25,8 @@ const MOST_REMEMBERED = 1000;
 export interface Statement {
   /** Such as "INSERT". */
   readonly verb: string;
+  /** The table or function that it names first. */
+  readonly subject: string | undefined;
   /** Such as "INSERT invoices". */
   readonly label: string;
   /** With a `?` for each literal. */
@@ -62,6 +64,7 @@ function summarise(tokens: Token[]): Statement {
   const readsCatalog = verb === 'SELECT' && isOneOf(tokens[at + 1 + fromIndex(tokens.slice(at + 1))], ['FROM']);
   return {
     verb,
+    subject,
     label: printable(subject === undefined ? verb : `${verb} ${subject}`),
     text: textOf(tokens),
     writes,

@@ -22,6 +22,22 @@ function watch() {
   return { consumer, leftBehind: () => watcher.commitsLeftBehind('billing').map(({ offset }) => offset) };
 }
 
+test('a topic that a share consumer fetches is read', () => {
+  const topicId = '0b1f6a52-7c1d-4e0a-9d55-3f2a8c6e4b10';
+  const watcher = new ReaderWatcher({
+    watch() {},
+    onRecord() {},
+    topicName: (id) => (id === topicId ? 'jobs' : undefined),
+  });
+  expect(watcher.isRead('jobs')).toBe(false);
+  watcher.requested(
+    { process: 'worker', incarnation: {}, isOpen: true },
+    createRequest('ShareFetch', { topics: [{ topicId }] }, { version: 1 }),
+  );
+  expect(watcher.isRead('jobs')).toBe(true);
+  expect(watcher.topicsRead).toEqual(['jobs']);
+});
+
 describe('a commit that its consumer has gone on from', () => {
   test.for([
     [false, [5]],

@@ -78,7 +78,7 @@ export class ReaderWatcher implements TrafficObserver {
   }
 
   isRead(topic: string): boolean {
-    return this.topicsRead.includes(topic);
+    return [...this.fetchedTopics].some((key) => key === topic || this.history.topicName(key) === topic);
   }
 
   /** The commits that a group's processes have sent and then gone on from, and that never landed. */
